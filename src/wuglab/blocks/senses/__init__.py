@@ -1,0 +1,1 @@
+"""The sense model: a posterior over partitions, from individual judgments."""

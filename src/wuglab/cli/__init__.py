@@ -1,0 +1,44 @@
+"""The `wuglab` command. Each module holds one command and imports the library only when it runs."""
+
+import logging
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App
+
+from wuglab import __version__
+from wuglab.errors import InputError
+
+COMMANDS = {
+    "analyze": "Find senses, change scores and agreement.",
+    "describe": "Describe the senses and judgments of a data set.",
+    "validate": "List every problem in a data set.",
+    "convert": "Write a data set in another layout.",
+    "fit": "Fit weighted stochastic block models.",
+    "check": "Test how well the models fit.",
+    "simulate": "Compare strategies in simulated studies.",
+    "plan": "Estimate the judgments and money that a study needs.",
+    "next": "Write the next pairs to judge, for DURel or PhiTag.",
+    "study": "Run a live study with its own annotation pages.",
+    "reproduce": "Reproduce the thesis or the block-model paper.",
+}
+
+app = App(
+    name="wuglab",
+    help="Word Usage Graphs: senses with honest uncertainty, from fewer judgments.",
+    version=__version__,
+    help_format="plaintext",
+)
+for _name, _summary in COMMANDS.items():
+    app.command(f"wuglab.cli.{_name}:command", name=_name, help=_summary)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("wuglab").setLevel(logging.INFO)
+    try:
+        app(arguments, result_action="return_none")
+    except (InputError, OSError) as error:
+        sys.exit(f"wuglab: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,57 @@
+"""What a clusterer is, and what it returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from wuglab.arrays import Ints, number_by_size
+from wuglab.data import Word
+
+if TYPE_CHECKING:
+    from wuglab.blocks.senses.posterior import Posterior
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Senses:
+    """A partition of a word's uses. Sense 0 is the largest, and -1 means none.
+
+    `assignment` follows the order of `ids`. `details` holds what is particular to the method, such as
+    `loss`. `posterior` is there when the method quantifies its uncertainty.
+    """
+
+    ids: tuple[str, ...]
+    assignment: Ints
+    details: Mapping[str, Any] = field(default_factory=dict)
+    posterior: "Posterior | None" = None
+
+    @classmethod
+    def of(cls, word: Word, labels: Ints, **details: Any) -> "Senses":
+        """From any cluster numbers, one per use. Noise uses and unjudged ones lose theirs."""
+        return cls(word.ids, number_by_size(np.where(word.graph.placeable, labels, -1)), details)
+
+    @cached_property
+    def labels(self) -> dict[str, int]:
+        return dict(zip(self.ids, self.assignment.tolist()))
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.assignment[self.assignment >= 0])
+
+    @property
+    def expected_ari(self) -> float | None:
+        """The posterior's estimate of the adjusted Rand index between this partition and the true one."""
+        return None if self.posterior is None else self.posterior.expected_ari
+
+    def __repr__(self) -> str:
+        quality = "" if self.expected_ari is None else f", expected ARI {self.expected_ari:.2f}"
+        return (
+            f"<Senses: sizes {self.sizes.tolist()}, {(self.assignment < 0).sum()} uses without one{quality}>"
+        )
+
+
+class Clusterer(Protocol):
+    def cluster(self, word: Word, rng: np.random.Generator, start: Senses | None = None) -> Senses:
+        """The senses of `word`. `start` is an earlier result for the same uses, which may be ignored."""

@@ -1,0 +1,20 @@
+"""Judgments as they were given, and the graphs derived from them."""
+
+from wuglab.data.dataset import Dataset
+from wuglab.data.graph import Edges, Graph, Votes
+from wuglab.data.judgments import Judgments, MachineScores
+from wuglab.data.scale import DUREL, Scale
+from wuglab.data.word import Use, Word
+
+__all__ = [
+    "DUREL",
+    "Dataset",
+    "Edges",
+    "Graph",
+    "Judgments",
+    "MachineScores",
+    "Scale",
+    "Use",
+    "Votes",
+    "Word",
+]

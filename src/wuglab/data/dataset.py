@@ -1,0 +1,41 @@
+"""The words of a data set."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+
+from wuglab.data.word import Word
+from wuglab.errors import require, unknown
+
+
+class Dataset(Mapping[str, Word]):
+    """Words by name, in alphabetical order. `notes` holds warnings from reading them."""
+
+    def __init__(self, words: Iterable[Word], name: str = "data", notes: Iterable[str] = ()):
+        self.name = name
+        self.notes = tuple(notes)
+        self._words: dict[str, Word] = {}
+        for word in sorted(words, key=lambda word: word.name):
+            key = unicodedata.normalize("NFC", word.name)
+            require(key not in self._words, f"two words are named {key!r}")
+            self._words[key] = word
+
+    def select(self, names: Iterable[str]) -> "Dataset":
+        """Only these words."""
+        wanted = dict.fromkeys(unicodedata.normalize("NFC", name) for name in names)
+        for name in wanted:
+            if name not in self:
+                raise unknown("word", name, self)
+        return Dataset((self[name] for name in wanted), self.name, self.notes)
+
+    def __getitem__(self, name: str) -> Word:
+        return self._words[unicodedata.normalize("NFC", str(name))]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._words)
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def __repr__(self) -> str:
+        judgments = sum(len(word.judgments) for word in self.values())
+        return f"<Dataset {self.name!r}: {len(self)} words, {judgments} judgments>"

@@ -1,0 +1,75 @@
+"""Judgments aggregated into a graph, by the rules of the field's published releases."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from wuglab.arrays import Bools, Floats, Ints, grouped_median, pair_keys
+from wuglab.data.judgments import Judgments
+
+
+class Votes(NamedTuple):
+    """One value per pair and annotator, sorted by both: the median of that person's judgments."""
+
+    pair: Ints
+    annotator: Ints
+    value: Floats
+
+
+class Edges(NamedTuple):
+    """The pairs that clusterers read: those with a weight and no noise use. `pair` indexes the graph's."""
+
+    first: Ints
+    second: Ints
+    weight: Floats
+    pair: Ints
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """The judged pairs of `size` uses, sorted, with `first < second`.
+
+    `weight` is the median of a pair's votes, NaN where nobody could decide. `judged` marks the uses in
+    some pair, and `noise` those with too many undecided votes.
+    """
+
+    size: int
+    first: Ints
+    second: Ints
+    weight: Floats
+    votes: Votes
+    judged: Bools
+    noise: Bools
+
+    @classmethod
+    def aggregate(cls, size: int, judgments: Judgments, noise_share: float) -> "Graph":
+        panel = max(len(judgments.annotators), 1)
+        keys = pair_keys(judgments.first, judgments.second, size) * panel + judgments.annotator
+        vote_keys, vote_values, _ = grouped_median(keys, judgments.value)
+        vote_pairs, annotator = np.divmod(vote_keys, panel)
+        pairs, weight, counts = grouped_median(vote_pairs, vote_values)
+        first, second = np.divmod(pairs, max(size, 1))
+        votes = Votes(np.repeat(np.arange(len(pairs)), counts), annotator, vote_values)
+
+        ends = np.concatenate((first[votes.pair], second[votes.pair]))
+        cast = np.bincount(ends, minlength=size)
+        blank = np.isnan(vote_values)
+        undecided = np.bincount(ends[np.concatenate((blank, blank))], minlength=size)
+        return cls(
+            size, first, second, weight, votes, cast > 0, (cast > 0) & (undecided >= noise_share * cast)
+        )
+
+    @cached_property
+    def placeable(self) -> Bools:
+        """The uses that get a sense: judged, and not noise."""
+        return self.judged & ~self.noise
+
+    @cached_property
+    def edges(self) -> Edges:
+        kept = np.flatnonzero(~(np.isnan(self.weight) | self.noise[self.first] | self.noise[self.second]))
+        return Edges(self.first[kept], self.second[kept], self.weight[kept], kept)
+
+    def __repr__(self) -> str:
+        return f"<Graph: {self.size} uses, {len(self.first)} judged pairs, {self.noise.sum()} noise uses>"

@@ -1,0 +1,52 @@
+"""The ordinal scale that annotators judge on."""
+
+import math
+from dataclasses import dataclass
+
+from wuglab.errors import InputError, require
+
+MAX_POINTS = 11
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Whole numbers from `low` to `high`. Pairs at or above `threshold` count as related.
+
+    `undecided` is the code for "cannot decide", or None where the scale has none. Arrays hold it as NaN.
+    """
+
+    low: int = 1
+    high: int = 4
+    threshold: float = 2.5
+    undecided: float | None = 0
+
+    def __post_init__(self) -> None:
+        require(2 <= self.points <= MAX_POINTS, f"a scale has 2 to {MAX_POINTS} points")
+        require(self.low < self.threshold <= self.high, "the threshold must lie inside the scale")
+        require(
+            self.undecided is None or not self.low <= self.undecided <= self.high,
+            f'"cannot decide" ({self.undecided}) must lie outside the scale',
+        )
+
+    @property
+    def points(self) -> int:
+        return self.high - self.low + 1
+
+    def read(self, judgment: object) -> float:
+        """A judgment as arrays hold it. Half points pass, because medians produce them."""
+        try:
+            value = float(judgment)  # type: ignore[arg-type]
+        except (TypeError, ValueError):
+            value = math.nan
+        if value == self.undecided:
+            return math.nan
+        if not (self.low <= value <= self.high and (2 * value).is_integer()):
+            raise InputError(f"judgment {judgment!r} is not on the scale {self}")
+        return value
+
+    def __str__(self) -> str:
+        undecided = "" if self.undecided is None else f" ({self.undecided:g} = cannot decide)"
+        return f"{self.low}-{self.high}{undecided}"
+
+
+DUREL = Scale()

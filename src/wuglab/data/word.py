@@ -1,0 +1,140 @@
+"""One word: its uses and the judgments on them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from wuglab.arrays import Bools, Ints
+from wuglab.data.graph import Graph
+from wuglab.data.judgments import NO_ROUND, Judgments, MachineScores
+from wuglab.data.scale import DUREL, Scale
+from wuglab.errors import InputError, require
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """A word in context. `target` and `sentence` are character spans in `context`, end excluded.
+
+    `extra` keeps the other columns of its file. `is_sense` marks a sense node of a usage-sense graph.
+    """
+
+    identifier: str
+    grouping: str = ""
+    context: str = ""
+    target: Span | None = None
+    sentence: Span | None = None
+    extra: Mapping[str, str] = field(default_factory=dict, hash=False)
+    is_sense: bool = False
+
+
+def grouping_order(label: str) -> list[float | str]:
+    """Sort key that reads digits as numbers, so that period 2 precedes period 10."""
+    parts = re.split(r"(^-?\d+(?:\.\d+)?|\d+)", label)
+    return [float(part) if position % 2 else part for position, part in enumerate(parts)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Word:
+    """Uses and judgments. Build one with `wuglab.load`, `Word.from_uses` or `Word.from_judgments`.
+
+    `uses` is sorted by identifier, so that no result depends on the order of rows, and every array is
+    indexed that way. `listed` gives their indexes in the order in which they were supplied.
+    A use is noise when at least `noise_share` of its votes are "cannot decide".
+    `gold` maps identifiers to known sense labels.
+    """
+
+    name: str
+    uses: tuple[Use, ...]
+    ids: tuple[str, ...]
+    index: Mapping[str, int]
+    listed: Ints
+    judgments: Judgments = field(default_factory=Judgments.from_columns)
+    scale: Scale = DUREL
+    noise_share: float = 0.5
+    gold: Mapping[str, str] = field(default_factory=dict)
+    machine_scores: MachineScores | None = None
+
+    @classmethod
+    def from_uses(cls, uses: Iterable[Use | str], name: str = "word", scale: Scale = DUREL) -> "Word":
+        """A word that has no judgments yet."""
+        require(not isinstance(uses, str), "uses must be a list of identifiers, not one string")
+        given = [use if isinstance(use, Use) else Use(str(use)) for use in uses]
+        ordered = tuple(sorted(given, key=lambda use: use.identifier))
+        ids = tuple(use.identifier for use in ordered)
+        index = {identifier: position for position, identifier in enumerate(ids)}
+        if len(index) < len(ids):
+            twice = next(name for position, name in enumerate(ids) if index[name] != position)
+            raise InputError(f"the identifier {twice!r} names two uses")
+        listed = np.array([index[use.identifier] for use in given], np.int64)
+        return cls(name, ordered, ids, index, listed, scale=scale)
+
+    @classmethod
+    def from_judgments(
+        cls,
+        rows: Iterable[Sequence[Any]],
+        uses: Iterable[Use | str] | None = None,
+        name: str = "word",
+        scale: Scale = DUREL,
+    ) -> "Word":
+        """From rows of (use, use, annotator, judgment), each with an optional round at its end."""
+        rows = list(rows)
+        require(
+            all(len(row) in (4, 5) for row in rows),
+            "each judgment is (use, use, annotator, judgment), with an optional round",
+        )
+        if uses is None:
+            uses = dict.fromkeys(str(identifier) for row in rows for identifier in row[:2])
+        word = cls.from_uses(uses, name, scale)
+        pairs = np.array([word.pair(row[0], row[1]) for row in rows], np.int64).reshape(-1, 2)
+        judgments = Judgments.from_columns(
+            pairs[:, 0].copy(),
+            pairs[:, 1].copy(),
+            [str(row[2]) for row in rows],
+            [scale.read(row[3]) for row in rows],
+            [row[4] if len(row) == 5 else NO_ROUND for row in rows],
+        )
+        return word.with_judgments(judgments)
+
+    def with_judgments(self, judgments: Judgments) -> "Word":
+        """The same uses with these judgments in place of the present ones."""
+        return replace(self, judgments=judgments)
+
+    def with_machine_scores(self, rows: Iterable[Sequence[Any]]) -> "Word":
+        """The same word with a model's scores, as rows of (use, use, score)."""
+        rows = list(rows)
+        first, second = np.array([self.pair(row[0], row[1]) for row in rows], np.int64).reshape(-1, 2).T
+        scores = np.array([row[2] for row in rows], np.float64)
+        require(bool(np.isfinite(scores).all()), "machine scores must be finite numbers")
+        return replace(self, machine_scores=MachineScores(first, second, scores))
+
+    def pair(self, one: str, other: str) -> tuple[int, int]:
+        """The indexes of two different uses."""
+        try:
+            first, second = self.index[str(one)], self.index[str(other)]
+        except KeyError as missing:
+            raise InputError(f"{self.name} has no use {missing}") from None
+        require(first != second, f"use {one!r} cannot be compared with itself")
+        return first, second
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph.aggregate(len(self.uses), self.judgments, self.noise_share)
+
+    @cached_property
+    def groupings(self) -> dict[str, Bools]:
+        """The uses of each period, earliest first. Uses with an empty grouping belong to none."""
+        labels = np.array([use.grouping for use in self.uses], object)
+        ordered = sorted(set(labels) - {""}, key=lambda label: (grouping_order(label), label))
+        return {label: labels == label for label in ordered}
+
+    def __repr__(self) -> str:
+        return (
+            f"<Word {self.name!r}: {len(self.uses)} uses, {len(self.judgments)} judgments "
+            f"by {len(self.judgments.annotators)} annotators>"
+        )

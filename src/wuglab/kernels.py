@@ -1,0 +1,51 @@
+"""How hot loops are compiled.
+
+numba's cache does not notice a change in a callee from another file, so kernels that call each other
+share a file.
+"""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    try:
+        return cast(Function, numba.njit(function, cache=True, **options))
+    except RuntimeError:  # no folder for the cache is writable
+        return cast(Function, numba.njit(function, **options))
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, cache on disk and release the GIL."""
+    return _compiled(function)
+
+
+def subkernel(function: Function) -> Function:
+    """A kernel that only other kernels call. It compiles faster; calling it from Python crashes."""
+    return cast(
+        Function, numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+    )
+
+
+class _CompileNotice(event.Listener):
+    """Explains the pause of a first run."""
+
+    said = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("wuglab"):
+            self.said = True
+            logging.getLogger("wuglab").info("Compiling the solvers for this machine. This happens once.")
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,39 @@
+"""Change scores from the sense frequencies of two periods (Schlechtweg et al. 2020, 2021).
+
+Senses lie along the last axis, so the same functions score one partition or many posterior samples.
+"""
+
+import numpy as np
+
+from wuglab.arrays import Bools, Floats, Ints
+
+
+def sense_frequencies(labels: Ints, members: Bools, senses: int) -> Ints:
+    """How many of `members` have each sense. Uses without a sense are not counted."""
+    rows = np.atleast_2d(labels)[:, members]
+    cells = (rows + senses * np.arange(len(rows))[:, None])[rows >= 0]
+    return np.bincount(cells, minlength=len(rows) * senses).reshape(*labels.shape[:-1], senses)
+
+
+def jensen_shannon(one: Floats | Ints, other: Floats | Ints, base: float = 2) -> Floats:
+    """The Jensen-Shannon divergence between two lists of frequencies."""
+    shares = np.stack([side / side.sum(-1, keepdims=True) for side in np.broadcast_arrays(one, other)])
+    ratio = np.divide(shares, shares.mean(0), out=np.ones_like(shares), where=shares > 0)
+    return np.maximum((shares * np.log(ratio)).sum(-1).mean(0) / np.log(base), 0)
+
+
+def graded_change(earlier: Ints, later: Ints) -> Floats:
+    """The Jensen-Shannon distance in base 2."""
+    return np.sqrt(jensen_shannon(earlier, later))
+
+
+def change_thresholds(uses: int) -> tuple[int, int]:
+    """(k, n) for a period of that many uses: a sense is absent up to k uses and present from n."""
+    return min(max(round(0.01 * uses), 1), 3), min(max(round(0.1 * uses), 3), 5)
+
+
+def gain_and_loss(earlier: Ints, later: Ints, earlier_uses: int, later_uses: int) -> tuple[Bools, Bools]:
+    """Whether some sense appeared, and whether one vanished. The numbers of uses include noise."""
+    (k1, n1), (k2, n2) = change_thresholds(earlier_uses), change_thresholds(later_uses)
+    gain, loss = (earlier <= k1) & (later >= n2), (later <= k2) & (earlier >= n1)
+    return np.asarray(gain.any(-1)), np.asarray(loss.any(-1))

@@ -1,0 +1,1 @@
+"""The source works' tables and figures, beside their published values."""

@@ -1,0 +1,167 @@
+"""The ask/tell loop that live and simulated studies share."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from wuglab.arrays import Bools, Ints, pair_keys
+from wuglab.clustering import CLUSTERERS, Clusterer, Senses
+from wuglab.data import DUREL, Judgments, Scale, Use, Word
+from wuglab.errors import require
+from wuglab.sampling import SAMPLERS, Sampler
+from wuglab.seeds import stream
+from wuglab.stopping import STOPPING_RULES, StoppingRule, Verdict
+
+Pair = tuple[str, str]
+
+
+class Study:
+    """One word under annotation: `ask` for pairs, `tell` the judgments, read `senses`.
+
+    `uses` is a list of identifiers or `Use` objects, or a `Word`, whose judgments so far then count.
+    From a list, a use is noise only while nobody could decide on any of its pairs; a `Word` keeps its own
+    rule. `allowed` limits the study to the given pairs.
+    """
+
+    def __init__(
+        self,
+        uses: Word | Iterable[Use | str],
+        sampler: str | Sampler = "adaptive",
+        clusterer: str | Clusterer = "bayes",
+        stopping: str | StoppingRule = "confidence",
+        seed: int = 0,
+        scale: Scale = DUREL,
+        allowed: Iterable[Pair] | None = None,
+    ):
+        word = uses if isinstance(uses, Word) else replace(Word.from_uses(uses, scale=scale), noise_share=1.0)
+        self.sampler = SAMPLERS.resolve(sampler)
+        self.clusterer = CLUSTERERS.resolve(clusterer)
+        self.stopping = STOPPING_RULES.resolve(stopping)
+        self.seed = seed
+        self.memory: dict[str, Any] = {}
+        self._word = word
+        given = word.judgments
+        self._first: list[int] = given.first.tolist()
+        self._second: list[int] = given.second.tolist()
+        self._annotator = [given.annotators[number] for number in given.annotator]
+        self._value: list[float] = given.value.tolist()
+        self._round: list[int] = given.round.tolist()
+        self.round = int(given.round.max(initial=0))
+        self._pending: dict[int, None] = {}
+        self._closed: set[int] = set()
+        self._allowed = None if allowed is None else np.unique(self._keys(allowed))
+        self._results: list[tuple[Clusterer, int, Senses]] = []
+
+    def ask(self, count: int = 10) -> list[Pair]:
+        """At most `count` pairs to judge. They count as pending until they are told or released."""
+        ids = self._word.ids
+        return [(ids[first], ids[second]) for first, second in self.ask_indexes(count).tolist()]
+
+    def ask_indexes(self, count: int) -> Ints:
+        """`ask`, as rows of two use indexes."""
+        require(count >= 0, "cannot ask for a negative number of pairs")
+        if count == 0 or self.size < 2:
+            return np.empty((0, 2), np.int64)
+        self.round += 1
+        rng = stream(self.seed, "sample", self.round, self.spent)
+        pairs = np.asarray(self.sampler.sample(self, count, rng), np.int64).reshape(-1, 2)[:count]
+        if self._closed or self._allowed is not None:
+            pairs = pairs[self.may_ask(pairs[:, 0], pairs[:, 1])]
+        self._pending.update((self._key(first, second), None) for first, second in pairs.tolist())
+        return pairs
+
+    def tell(self, one: str, other: str, judgment: float, annotator: str = "annotator") -> None:
+        """Record a judgment on any pair, asked for or not. By default 0 means "cannot decide"."""
+        first, second = self._word.pair(one, other)
+        self.tell_indexes([first], [second], [self._word.scale.read(judgment)], [str(annotator)])
+
+    def tell_indexes(
+        self, first: list[int], second: list[int], values: list[float], annotators: list[str]
+    ) -> None:
+        """`tell` for checked columns: uses as indexes, and NaN for "cannot decide"."""
+        self._first += first
+        self._second += second
+        self._value += values
+        self._annotator += annotators
+        self._round += [self.round] * len(values)
+        for pair in zip(first, second):
+            self._pending.pop(self._key(*pair), None)
+
+    def hold(self, pairs: Iterable[Pair]) -> None:
+        """Count pairs as pending that were handed out elsewhere."""
+        self._pending.update(dict.fromkeys(self._keys(pairs).tolist()))
+
+    def release(self, pairs: Iterable[Pair] | None = None) -> None:
+        """Stop waiting for these pending pairs, or for all of them."""
+        for key in list(self._pending) if pairs is None else self._keys(pairs).tolist():
+            self._pending.pop(key, None)
+
+    def close(self, pairs: Iterable[Pair]) -> None:
+        """Never ask for these pairs again, for instance because everyone has judged them."""
+        self._closed.update(self._keys(pairs).tolist())
+
+    def senses(self, clusterer: Clusterer | None = None) -> Senses:
+        """The current senses, by the study's clusterer or another. Each result starts from the last."""
+        clusterer = clusterer or self.clusterer
+        _, spent, senses = next((row for row in self._results if row[0] == clusterer), (None, -1, None))
+        if senses is None or spent != self.spent:
+            senses = clusterer.cluster(self.word, stream(self.seed, "cluster", self.spent), senses)
+            self._results = [row for row in self._results if row[0] != clusterer]
+            self._results.append((clusterer, self.spent, senses))
+        return senses
+
+    def verdict(self, rule: StoppingRule | None = None) -> Verdict:
+        """What the study's stopping rule, or another, says now."""
+        return (rule or self.stopping).assess(self, stream(self.seed, "stop", self.spent))
+
+    @property
+    def size(self) -> int:
+        return len(self._word.ids)
+
+    @property
+    def spent(self) -> int:
+        return len(self._value)
+
+    @property
+    def word(self) -> Word:
+        """The uses with all judgments so far."""
+        if added := self.spent - len(self._word.judgments):
+            extra = {name: [*column, *[""] * added] for name, column in self._word.judgments.extra.items()}
+            self._word = self._word.with_judgments(
+                Judgments.from_columns(
+                    self._first, self._second, self._annotator, self._value, self._round, extra
+                )
+            )
+        return self._word
+
+    @property
+    def pending(self) -> Ints:
+        return self._pairs(np.fromiter(self._pending, np.int64))
+
+    @property
+    def allowed(self) -> Ints | None:
+        if self._allowed is None:
+            return None
+        return self._pairs(self._allowed[~self._is_closed(self._allowed)])
+
+    def may_ask(self, first: Ints, second: Ints) -> Bools:
+        keys = pair_keys(first, second, self.size)
+        open_ = (first != second) & ~self._is_closed(keys)
+        return open_ if self._allowed is None else open_ & np.isin(keys, self._allowed)
+
+    def _is_closed(self, keys: Ints) -> Bools:
+        return np.isin(keys, np.fromiter(self._closed, np.int64))
+
+    def _key(self, first: int, second: int) -> int:
+        return first * self.size + second if first < second else second * self.size + first
+
+    def _keys(self, pairs: Iterable[Pair]) -> Ints:
+        return np.array([self._key(*self._word.pair(*pair)) for pair in pairs], np.int64)
+
+    def _pairs(self, keys: Ints) -> Ints:
+        return np.column_stack(np.divmod(keys, max(self.size, 1)))
+
+    def __repr__(self) -> str:
+        return f"<Study: {self.size} uses, {self.spent} judgments, {len(self._pending)} pairs pending>"
