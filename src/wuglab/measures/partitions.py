@@ -3,6 +3,7 @@
 import numpy as np
 
 from wuglab.arrays import Ints
+from wuglab.measures.change import jensen_shannon
 
 
 def _pairs_inside(labels: Ints) -> float:
@@ -23,3 +24,32 @@ def adjusted_rand(one: Ints, other: Ints) -> float:
         return 1.0
     by_chance = in_one * in_other / (len(one) * (len(one) - 1) / 2)
     return (in_both - by_chance) / ((in_one + in_other) / 2 - by_chance)
+
+
+def ijsd(one: Ints, other: Ints, base: float = 2) -> float:
+    """1 minus the Jensen-Shannon divergence of two partitions' cluster sizes, paired by rank.
+
+    The partitions may cover different uses, and -1 is no cluster. An empty partition scores 0 against
+    any other. Kotchourko (2021) draws curves in base 2 and works examples with the natural logarithm.
+    """
+    sizes = [np.sort(np.unique(side[side >= 0], return_counts=True)[1])[::-1] for side in (one, other)]
+    shorter, longer = sorted(sizes, key=len)
+    if not len(shorter):
+        return float(not len(longer))
+    padded = np.concatenate((shorter, np.zeros(len(longer) - len(shorter), np.int64)))
+    return 1 - float(jensen_shannon(padded, longer, base))
+
+
+def matching_accuracy(one: Ints, other: Ints) -> float:
+    """The share of uses that agree under the best one-to-one matching of clusters.
+
+    Every label is a cluster here, -1 too, so select the uses to compare first.
+    """
+    from scipy.optimize import linear_sum_assignment
+
+    if not len(one):
+        return 1.0
+    rows, columns = (np.unique(side, return_inverse=True)[1] for side in (one, other))
+    shared = np.zeros((rows.max() + 1, columns.max() + 1), np.int64)
+    np.add.at(shared, (rows, columns), 1)
+    return float(shared[linear_sum_assignment(shared, maximize=True)].sum()) / len(one)
