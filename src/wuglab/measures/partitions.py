@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wuglab.arrays import Ints
+from wuglab.arrays import Floats, Ints
 from wuglab.measures.change import jensen_shannon
 
 
@@ -18,12 +18,17 @@ def adjusted_rand(one: Ints, other: Ints) -> float:
     """
     if len(one) < 2:
         return 1.0
-    in_one, in_other = _pairs_inside(one), _pairs_inside(other)
     in_both = _pairs_inside(one * (np.ptp(other) + 1) + other)
-    if in_one == in_other == in_both:
-        return 1.0
-    by_chance = in_one * in_other / (len(one) * (len(one) - 1) / 2)
-    return (in_both - by_chance) / ((in_one + in_other) / 2 - by_chance)
+    return float(rand_from_pairs(_pairs_inside(one), _pairs_inside(other), in_both, len(one)))
+
+
+def rand_from_pairs(in_one: float, in_other: float | Floats, in_both: float | Floats, uses: int) -> Floats:
+    """The adjusted Rand index from the numbers of pairs that share a cluster."""
+    by_chance = in_one * in_other / max(uses * (uses - 1) / 2, 1)
+    equal = (in_one == in_both) & (in_other == in_both)
+    return np.where(
+        equal, 1.0, (in_both - by_chance) / np.where(equal, 1.0, (in_one + in_other) / 2 - by_chance)
+    )
 
 
 def ijsd(one: Ints, other: Ints, base: float = 2) -> float:
