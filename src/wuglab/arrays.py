@@ -35,10 +35,10 @@ def adjacency(size: int, first: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:
     Node `u` has `neighbours[starts[u]:starts[u + 1]]`; `edges` holds the matching edge numbers.
     """
     ends = np.concatenate((first, second))
-    order = np.argsort(ends, kind="stable")
+    order = np.argsort(ends.astype(np.min_scalar_type(size)), kind="stable")  # narrow keys sort by radix
     starts = np.zeros(size + 1, np.int64)
     np.cumsum(np.bincount(ends, minlength=size), out=starts[1:])
-    return starts, np.concatenate((second, first))[order], order % max(len(first), 1)
+    return starts, np.concatenate((second, first))[order], order - len(first) * (order >= len(first))
 
 
 def number_by_size(labels: Ints) -> Ints:

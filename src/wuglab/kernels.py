@@ -14,24 +14,26 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def _compiled(function: Function, **options: Any) -> Function:
-    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    try:
-        return cast(Function, numba.njit(function, cache=True, **options))
-    except RuntimeError:  # no folder for the cache is writable
-        return cast(Function, numba.njit(function, **options))
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call, cache on disk and release the GIL."""
-    return _compiled(function)
+    try:
+        return cast(Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
+    except RuntimeError:  # no folder for the cache is writable
+        return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
 
 
 def subkernel(function: Function) -> Function:
     """A kernel that only other kernels call. It compiles faster; calling it from Python crashes."""
-    return cast(
-        Function, numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-    )
+    return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+
+
+def arithmetic(function: Function) -> Function:
+    """A `subkernel` that allocates nothing, so it skips reference counting. Its sums may be reordered."""
+    options = _OPTIONS | {"_nrt": False, "fastmath": {"reassoc", "contract"}}
+    return cast(Function, numba.njit(function, no_cpython_wrapper=True, **options))
 
 
 class _CompileNotice(event.Listener):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,23 @@ from wuglab.seeds import stream
 from wuglab.stopping import STOPPING_RULES, StoppingRule, Verdict
 
 Pair = tuple[str, str]
+
+
+def _joined(old: Judgments, new: Judgments) -> Judgments:
+    names = tuple(sorted({*old.annotators, *new.annotators}))
+    number = {name: position for position, name in enumerate(names)}
+    people = [
+        np.array([number[name] for name in part.annotators], np.int64)[part.annotator] for part in (old, new)
+    ]
+    return Judgments(
+        np.concatenate((old.first, new.first)),
+        np.concatenate((old.second, new.second)),
+        np.concatenate(people),
+        np.concatenate((old.value, new.value)),
+        np.concatenate((old.round, new.round)),
+        names,
+        {name: [*column, *[""] * len(new)] for name, column in old.extra.items()},
+    )
 
 
 class Study:
@@ -42,13 +60,8 @@ class Study:
         self.seed = seed
         self.memory: dict[str, Any] = {}
         self._word = word
-        given = word.judgments
-        self._first: list[int] = given.first.tolist()
-        self._second: list[int] = given.second.tolist()
-        self._annotator = [given.annotators[number] for number in given.annotator]
-        self._value: list[float] = given.value.tolist()
-        self._round: list[int] = given.round.tolist()
-        self.round = int(given.round.max(initial=0))
+        self._told: list[tuple[int, int, float, str, int]] = []  # not yet part of `_word`
+        self.round = int(word.judgments.round.max(initial=0))
         self._pending: dict[int, None] = {}
         self._closed: set[int] = set()
         self._allowed = None if allowed is None else np.unique(self._keys(allowed))
@@ -81,11 +94,7 @@ class Study:
         self, first: list[int], second: list[int], values: list[float], annotators: list[str]
     ) -> None:
         """`tell` for checked columns: uses as indexes, and NaN for "cannot decide"."""
-        self._first += first
-        self._second += second
-        self._value += values
-        self._annotator += annotators
-        self._round += [self.round] * len(values)
+        self._told += zip(first, second, values, annotators, repeat(self.round))
         for pair in zip(first, second):
             self._pending.pop(self._key(*pair), None)
 
@@ -101,6 +110,10 @@ class Study:
     def close(self, pairs: Iterable[Pair]) -> None:
         """Never ask for these pairs again, for instance because everyone has judged them."""
         self._closed.update(self._keys(pairs).tolist())
+
+    def reopen(self) -> None:
+        """Undo every `close`."""
+        self._closed.clear()
 
     def senses(self, clusterer: Clusterer | None = None) -> Senses:
         """The current senses, by the study's clusterer or another. Each result starts from the last."""
@@ -122,18 +135,15 @@ class Study:
 
     @property
     def spent(self) -> int:
-        return len(self._value)
+        return len(self._word.judgments) + len(self._told)
 
     @property
     def word(self) -> Word:
         """The uses with all judgments so far."""
-        if added := self.spent - len(self._word.judgments):
-            extra = {name: [*column, *[""] * added] for name, column in self._word.judgments.extra.items()}
-            self._word = self._word.with_judgments(
-                Judgments.from_columns(
-                    self._first, self._second, self._annotator, self._value, self._round, extra
-                )
-            )
+        if self._told:
+            first, second, value, annotator, round_ = zip(*self._told)
+            told = Judgments.from_columns(first, second, annotator, value, round_)
+            self._word, self._told = self._word.with_judgments(_joined(self._word.judgments, told)), []
         return self._word
 
     @property
@@ -152,6 +162,8 @@ class Study:
         return open_ if self._allowed is None else open_ & np.isin(keys, self._allowed)
 
     def _is_closed(self, keys: Ints) -> Bools:
+        if len(keys) < len(self._closed) // 4 or not self._closed:
+            return np.fromiter(map(self._closed.__contains__, keys.tolist()), np.bool_, len(keys))
         return np.isin(keys, np.fromiter(self._closed, np.int64))
 
     def _key(self, first: int, second: int) -> int:
