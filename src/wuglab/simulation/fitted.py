@@ -1,14 +1,54 @@
 """Worlds that resemble real words."""
 
+import logging
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from wuglab.arrays import Floats, Ints, number_by_size
-from wuglab.data import Word
+from wuglab.clustering import DEFAULT_CLUSTERER, Clusterer, cluster
+from wuglab.data import Dataset, Word
 from wuglab.errors import require
+from wuglab.parallel import map_threads
 from wuglab.simulation.worlds import MAX_SENSES, World, binomial_weights
+
+if TYPE_CHECKING:
+    from wuglab.blocks import BlockModel
 
 PRIOR_PAIRS = 2.0
 PRIOR_P = 0.85
+
+
+def judged_words(dataset: Dataset) -> list[Word]:
+    """The words that have judgments to learn from. A warning names the others."""
+    words = [word for word in dataset.values() if len(word.graph.edges.weight)]
+    require(bool(words), f"{dataset.name} has no judgments to fit worlds to")
+    if empty := [word.name for word in dataset.values() if word not in words]:
+        logging.getLogger("wuglab").warning("Left out for lack of judgments: %s", ", ".join(empty))
+    return words
+
+
+def partitioned(
+    dataset: Dataset, method: str | Clusterer = DEFAULT_CLUSTERER, seed: int = 0, jobs: int | None = None
+) -> list[tuple[Word, Ints]]:
+    """Each judged word with the senses of its uses."""
+    return list(
+        map_threads(lambda word: (word, cluster(word, method, seed).assignment), judged_words(dataset), jobs)
+    )
+
+
+def fitted_worlds(
+    dataset: Dataset, method: str | Clusterer = DEFAULT_CLUSTERER, seed: int = 0, jobs: int | None = None
+) -> list[World]:
+    """One world for each judged word, with the senses that `method` finds."""
+    return [world_from_partition(*item) for item in partitioned(dataset, method, seed, jobs)]
+
+
+def world_from_model(word: Word, model: "BlockModel") -> World:
+    """The blocks of a model from `wuglab.fit` as senses, with its distributions and the word's periods."""
+    require(tuple(model.labels) == word.ids, f"the model was not fitted to the uses of {word.name}")
+    groupings, sizes = _sizes(word, model.assignment)
+    return World(word.name, sizes, model.distributions, groupings, word.scale)
 
 
 def world_from_partition(word: Word, labels: Ints) -> World:

@@ -7,17 +7,14 @@ from wuglab.registry import Registry
 
 
 def label(registry: Registry[Any], strategy: Any) -> str:
-    """Its name, and for a built-in one the settings that differ from the defaults."""
+    """Its name, and for a dataclass without a `name` of its own the settings that differ from the defaults."""
     name = registry.name_of(strategy)
-    if name not in registry.homes or not is_dataclass(strategy):
+    if not is_dataclass(strategy) or getattr(strategy, "name", None) == name:
         return name
-    default = registry.resolve(name)
-    if type(default) is not type(strategy):
-        return name
-    settings = {field.name: getattr(strategy, field.name) for field in fields(strategy)}
     changed = [
-        f"{key}={value}" if isinstance(value, str | int | float | None) else key
-        for key, value in settings.items()
-        if value != getattr(default, key)
+        f"{field.name}={value}"
+        for field in fields(strategy)
+        if isinstance(value := getattr(strategy, field.name), str | int | float | None)
+        and value != field.default
     ]
     return f"{name}({', '.join(changed)})" if changed else name

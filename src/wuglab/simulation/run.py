@@ -127,9 +127,7 @@ def simulate_study(
     clusterers = [CLUSTERERS.resolve(one) for one in listed]
     rules = {label(STOPPING_RULES, rule): rule for rule in map(STOPPING_RULES.resolve, stopping)}
     points = sorted(set(checkpoints))
-    model = (
-        "recorded" if isinstance(world, ReplayWorld) else label(ANNOTATORS, ANNOTATORS.resolve(annotators))
-    )
+    annotators = ANNOTATORS.resolve(annotators)
     rows = []
     for group in [clusterers] if ignores_clustering(sampler) else [[one] for one in clusterers]:
         run = SimulatedStudy(
@@ -143,22 +141,32 @@ def simulate_study(
             repeat=repeat,
             seed=seed,
         )
-        heads = [
-            {
-                "world": world.name,
-                "senses": world.senses,
-                "sampler": label(SAMPLERS, sampler),
-                "clusterer": label(CLUSTERERS, one),
-                "annotator_model": model,
-                "annotators": per_pair,
-                "machine": machine.name if machine else "none",
-                "repeat": repeat,
-            }
-            for one in group
-        ]
+        heads = [heading(world, sampler, one, annotators, per_pair, machine, repeat) for one in group]
         curves = zip(*_observe(run, group, rules, points))
         rows += [head | row for head, curve in zip(heads, curves) for row in curve]
     return rows
+
+
+def heading(
+    world: World | ReplayWorld,
+    sampler: Sampler,
+    clusterer: Clusterer,
+    annotators: Annotators,
+    per_pair: int,
+    machine: Machine | None,
+    repeat: int,
+) -> Row:
+    """The columns that name a run. As in the thesis, `annotators` is their number per pair."""
+    return {
+        "world": world.name,
+        "senses": world.senses,
+        "sampler": label(SAMPLERS, sampler),
+        "clusterer": label(CLUSTERERS, clusterer),
+        "annotator_model": "recorded" if isinstance(world, ReplayWorld) else label(ANNOTATORS, annotators),
+        "annotators": per_pair,
+        "machine": machine.name if machine else "none",
+        "repeat": repeat,
+    }
 
 
 def _observe(

@@ -1,0 +1,65 @@
+"""Running a grid."""
+
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from wuglab.parallel import Progress, worker_count
+from wuglab.simulation.grid import Grid
+from wuglab.simulation.workers import Outcome, on_cluster, on_this_machine
+
+if TYPE_CHECKING:
+    from wuglab.simulation.results import Results
+
+
+def run_grid(
+    grid: Grid,
+    folder: str | Path | None = None,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> "Results":
+    """All runs of the grid, on `jobs` local workers or on the Dask cluster at the address `scheduler`.
+
+    With a `folder`, each run is saved there as it ends, and runs that it already holds are not repeated.
+    The results depend on none of these choices.
+    """
+    from wuglab.simulation.results import Results
+    from wuglab.simulation.saved import saved_runs
+
+    worker_count(jobs)
+    with nullcontext() if folder is None else saved_runs(Path(folder)) as saved:
+        runs, tasks, places = [], [], []
+        outcomes: dict[int, Outcome] = {}
+        for task in grid.tasks():
+            missing = []
+            for run in task.runs():
+                if saved and (rows := saved.get(run)):
+                    outcomes[len(runs)] = rows
+                else:
+                    missing.append(len(runs))
+                runs.append(run)
+            if missing:
+                tasks.append(replace(task, clusterers=tuple(runs[place].clusterers[0] for place in missing)))
+                places.append(missing)
+        reused = len(outcomes)
+        report = progress or (lambda done, total: None)
+        report(reused, len(runs))
+        for position, finished in on_cluster(tasks, scheduler) if scheduler else on_this_machine(tasks, jobs):
+            for place, outcome in zip(places[position], finished):
+                outcomes[place] = outcome
+                if saved and not isinstance(outcome, str):
+                    saved.put(runs[place], outcome)
+            report(len(outcomes), len(runs))
+    ordered = [outcomes[place] for place in range(len(runs))]
+    return Results.of(
+        [row for outcome in ordered if not isinstance(outcome, str) for row in outcome],
+        [
+            run.heading() | {"error": outcome}
+            for run, outcome in zip(runs, ordered)
+            if isinstance(outcome, str)
+        ],
+        reused,
+    )
