@@ -15,13 +15,32 @@ def grouped_median(keys: Ints, values: Floats) -> tuple[Ints, Floats, Ints]:
     """
     if not len(keys):
         return keys, values, keys
-    order = np.lexsort((values, keys))  # NaN sorts last within a key
-    keys, values = keys[order], values[order]
+    keys, values = _sort_by_both(keys, values)
     bounds = np.flatnonzero(np.concatenate(([True], keys[1:] != keys[:-1], [True])))
-    starts = bounds[:-1]
-    known = np.add.reduceat(~np.isnan(values), starts, dtype=np.int64)
-    medians = (values[starts + np.maximum(known - 1, 0) // 2] + values[starts + known // 2]) / 2
-    return keys[starts], medians, bounds[1:] - starts
+    starts, counts = bounds[:-1], bounds[1:] - bounds[:-1]
+    if len(starts) == len(keys):
+        return keys, values, counts
+    known = counts - np.bincount(
+        starts.searchsorted(np.flatnonzero(np.isnan(values)), "right") - 1, None, len(starts)
+    )
+    medians = (values[starts + (np.maximum(known - 1, 0) >> 1)] + values[starts + (known >> 1)]) / 2
+    return keys[starts], medians, counts
+
+
+_QUARTERS = np.append(np.arange(-128, 127) / 4, np.nan)
+
+
+def _sort_by_both(keys: Ints, values: Floats) -> tuple[Ints, Floats]:
+    """By key, then by value with NaN last."""
+    # Medians of judgments are small multiples of 1/4, which fit into a key's last byte and sort far faster.
+    codes = np.fmin(values * 4 + 128, 255)
+    if codes.min() >= 0 and np.abs(keys).max() < 2**54 and not (values >= _QUARTERS[-2]).any():
+        whole = codes.astype(np.int64)
+        if (whole == codes).all():
+            packed = np.sort(keys << 8 | whole)
+            return packed >> 8, _QUARTERS[packed & 255]
+    order = np.lexsort((values, keys))
+    return keys[order], values[order]
 
 
 def pair_keys(first: Ints, second: Ints, size: int) -> Ints:

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 
+from wuglab.data.display import counted, html_table
 from wuglab.data.word import Word
 from wuglab.errors import require, unknown
 
@@ -36,6 +37,24 @@ class Dataset(Mapping[str, Word]):
     def __len__(self) -> int:
         return len(self._words)
 
-    def __repr__(self) -> str:
+    def summary(self) -> str:
+        uses = sum(len(word.uses) for word in self.values())
         judgments = sum(len(word.judgments) for word in self.values())
-        return f"<Dataset {self.name!r}: {len(self)} words, {judgments} judgments>"
+        return f"{counted(len(self), 'word')}, {counted(uses, 'use')}, {counted(judgments, 'judgment')}"
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r}: {self.summary()}>"
+
+    def _repr_html_(self) -> str:
+        rows = (
+            (
+                name,
+                len(word.uses),
+                len(word.judgments),
+                len(word.judgments.annotators),
+                ", ".join(word.groupings),
+            )
+            for name, word in self.items()
+        )
+        header = ("word", "uses", "judgments", "annotators", "groupings")
+        return html_table(f"{self.name}: {self.summary()}", header, rows, len(self), shown=50)

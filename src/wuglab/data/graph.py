@@ -48,18 +48,17 @@ class Graph:
         panel = max(len(judgments.annotators), 1)
         keys = pair_keys(judgments.first, judgments.second, size) * panel + judgments.annotator
         vote_keys, vote_values, _ = grouped_median(keys, judgments.value)
-        vote_pairs, annotator = np.divmod(vote_keys, panel)
+        vote_pairs = vote_keys // panel  # several times faster than divmod
         pairs, weight, counts = grouped_median(vote_pairs, vote_values)
-        first, second = np.divmod(pairs, max(size, 1))
-        votes = Votes(np.repeat(np.arange(len(pairs)), counts), annotator, vote_values)
+        first = pairs // max(size, 1)
+        second = pairs - first * size
+        votes = Votes(np.repeat(np.arange(len(pairs)), counts), vote_keys - vote_pairs * panel, vote_values)
 
-        ends = np.concatenate((first[votes.pair], second[votes.pair]))
-        cast = np.bincount(ends, minlength=size)
-        blank = np.isnan(vote_values)
-        undecided = np.bincount(ends[np.concatenate((blank, blank))], minlength=size)
-        return cls(
-            size, first, second, weight, votes, cast > 0, (cast > 0) & (undecided >= noise_share * cast)
-        )
+        cast = np.bincount(first, counts, size) + np.bincount(second, counts, size)
+        blank = votes.pair[np.flatnonzero(np.isnan(vote_values))]
+        undecided = np.bincount(np.concatenate((first[blank], second[blank])), minlength=size)
+        judged = cast > 0
+        return cls(size, first, second, weight, votes, judged, judged & (undecided >= noise_share * cast))
 
     @cached_property
     def placeable(self) -> Bools:

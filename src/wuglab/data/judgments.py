@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from wuglab.arrays import Bools, Floats, Ints
+from wuglab.data.display import counted
 
 NO_ROUND = -1
 
@@ -65,13 +66,16 @@ class Judgments:
         return len(self.value)
 
     def __repr__(self) -> str:
-        return f"<{len(self)} judgments by {len(self.annotators)} annotators>"
+        return f"<{counted(len(self), 'judgment')} by {counted(len(self.annotators), 'annotator')}>"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class MachineScores:
     """A model's relatedness scores for pairs of uses, on any scale."""
 
     first: Ints
     second: Ints
     score: Floats
+
+    def __repr__(self) -> str:
+        return f"<{counted(len(self.score), 'machine score')}>"

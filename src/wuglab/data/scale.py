@@ -1,6 +1,7 @@
 """The ordinal scale that annotators judge on."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from wuglab.errors import InputError, require
@@ -27,6 +28,24 @@ class Scale:
             self.undecided is None or not self.low <= self.undecided <= self.high,
             f'"cannot decide" ({self.undecided}) must lie outside the scale',
         )
+
+    @classmethod
+    def between(cls, low: int, high: int, threshold: float | None = None) -> "Scale":
+        """With the threshold in the middle, and 0 for "cannot decide" unless it is a point of the scale."""
+        middle = (low + high) / 2 if threshold is None else threshold
+        return cls(low, high, middle, None if low <= 0 <= high else 0)
+
+    @classmethod
+    def parse(cls, scale: "Scale | str") -> "Scale":
+        """From text such as `1-5`, or `1-5:3.5` with a threshold."""
+        if isinstance(scale, Scale):
+            return scale
+        match = re.fullmatch(
+            r"(-?\d{1,9})(?:[-–]|\.\.)(-?\d{1,9})(?::(-?\d+(?:\.\d+)?))?", "".join(str(scale).split())
+        )
+        if not match:
+            raise InputError(f"{scale!r} is no scale; write it like 1-5, or 1-5:3.5 with a threshold")
+        return cls.between(int(match[1]), int(match[2]), float(match[3]) if match[3] else None)
 
     @property
     def points(self) -> int:

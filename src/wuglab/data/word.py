@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from html import escape
 from typing import Any
 
 import numpy as np
 
 from wuglab.arrays import Bools, Ints
+from wuglab.data.display import counted, html_table
 from wuglab.data.graph import Graph
 from wuglab.data.judgments import NO_ROUND, Judgments, MachineScores
 from wuglab.data.scale import DUREL, Scale
@@ -31,6 +33,26 @@ class Use:
     sentence: Span | None = None
     extra: Mapping[str, str] = field(default_factory=dict, hash=False)
     is_sense: bool = False
+
+    def __repr__(self) -> str:
+        grouping = f" ({self.grouping})" if self.grouping else ""
+        start = max(self.target[0] - 30, 0) if self.target else 0
+        text = (
+            "..." * (start > 0) + self.context[start : start + 80] + "..." * (len(self.context) > start + 80)
+        )
+        kind = "Sense" if self.is_sense else "Use"
+        return f"<{kind} {self.identifier!r}{grouping}" + (f": {text!r}>" if text else ">")
+
+    def _repr_html_(self) -> str:
+        start, end = self.target or (0, 0)
+        before, target, after = map(
+            escape, (self.context[:start], self.context[start:end], self.context[max(start, end) :])
+        )
+        return (
+            f'<span dir="auto">{before}<b>{target}</b>{after}</span>'
+            if self.context
+            else escape(self.identifier)
+        )
 
 
 def grouping_order(label: str) -> list[float | str]:
@@ -133,8 +155,14 @@ class Word:
         ordered = sorted(set(labels) - {""}, key=lambda label: (grouping_order(label), label))
         return {label: labels == label for label in ordered}
 
+    def summary(self) -> str:
+        annotators = counted(len(self.judgments.annotators), "annotator")
+        return f"{counted(len(self.uses), 'use')}, {counted(len(self.judgments), 'judgment')} by {annotators}"
+
     def __repr__(self) -> str:
-        return (
-            f"<Word {self.name!r}: {len(self.uses)} uses, {len(self.judgments)} judgments "
-            f"by {len(self.judgments.annotators)} annotators>"
-        )
+        return f"<Word {self.name!r}: {self.summary()}>"
+
+    def _repr_html_(self) -> str:
+        rows = ((use.identifier, use.grouping, use) for use in map(self.uses.__getitem__, self.listed))
+        header = ("identifier", "grouping", "context")
+        return html_table(f"{self.name}: {self.summary()}", header, rows, len(self.uses), shown=10)

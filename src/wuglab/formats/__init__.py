@@ -1,6 +1,39 @@
-"""Reading and writing the field's files."""
+"""Reading and writing the field's files. docs/formats.md describes them."""
 
-from wuglab.formats.output import Output, file_name
-from wuglab.formats.reading import load, read_clusters
+from wuglab.formats.conversion import LAYOUTS, save
+from wuglab.formats.frames import Frames, from_pandas, to_pandas
+from wuglab.formats.labels import read_clusters, with_gold
+from wuglab.formats.loading import Validation, load, validate
+from wuglab.formats.networks import from_networkx, to_graphml, to_networkx
+from wuglab.formats.output import Output
+from wuglab.formats.pairs import read_instances, read_pairs, with_machine_scores
+from wuglab.formats.problems import Problem
+from wuglab.formats.text import file_name
+from wuglab.formats.writing import UPLOAD_LAYOUTS, add_instances, add_release, add_uses, anonymized
 
-__all__ = ["Output", "file_name", "load", "read_clusters"]
+__all__ = [
+    "LAYOUTS",
+    "UPLOAD_LAYOUTS",
+    "Frames",
+    "Output",
+    "Problem",
+    "Validation",
+    "add_instances",
+    "add_release",
+    "add_uses",
+    "anonymized",
+    "file_name",
+    "from_networkx",
+    "from_pandas",
+    "load",
+    "read_clusters",
+    "read_instances",
+    "read_pairs",
+    "save",
+    "to_graphml",
+    "to_networkx",
+    "to_pandas",
+    "validate",
+    "with_gold",
+    "with_machine_scores",
+]

@@ -1,86 +1,176 @@
 """Writing results without harming other files."""
 
+import csv
 import hashlib
 import json
 import os
+import re
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 from wuglab.errors import InputError
+from wuglab.formats.text import file_name, guard
 
 if TYPE_CHECKING:
     import pandas as pd
 
+__all__ = ["Output", "file_name"]
+
 MANIFEST = ".wuglab.json"
 MANIFEST_VERSION = 1
+MANIFEST_BYTES = 50_000_000
 
-
-def file_name(word: str) -> str:
-    """A word's name as one harmless part of a path. `urllib.parse.unquote` reverses it."""
-    name = "".join(quote(char, safe="") if char in '/\\:*?"<>|%' or char < " " else char for char in word)
-    return "%2E" + name[1:] if name.startswith(".") else name
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+# By path: the command that wrote the file, its `sha256`, and during a commit the `previous` one.
+Entries = dict[str, dict[str, str]]
 
 
 class Output:
     """The files of one command, collected in memory and then written together by `commit`.
 
     A manifest in the folder records what wuglab wrote. Only those files, unedited, are ever replaced, or
-    removed when the same command no longer produces them.
+    removed when the same command no longer produces them. Links inside the folder are never followed.
     """
 
     def __init__(self, folder: str | os.PathLike[str], command: str):
         self.folder, self.command = Path(folder), command
         self._files: dict[str, bytes] = {}
-        if self.folder.exists() and not self.folder.is_dir():
-            raise InputError("is a file, not a folder for results", self.folder)
+        nearest = next(path for path in (self.folder, *self.folder.parents) if os.path.lexists(path))
+        if not nearest.is_dir():
+            raise InputError("is a file, not a folder for results", nearest)
+        self._read_manifest()  # so that a command fails before its work
 
     def add(self, path: str, content: str | bytes) -> None:
         """`path` is relative, with `/` between its parts; pass users' words through `file_name`."""
-        if not (self.folder / path).resolve().is_relative_to(self.folder.resolve()):
+        if not _is_inside(path):
             raise InputError(f"{path!r} would lie outside the folder", self.folder)
         self._files[path] = content.encode() if isinstance(content, str) else content
 
     def table(self, path: str, table: "pd.DataFrame") -> None:
-        """A table for people and their spreadsheets, as TSV."""
-        self.add(path, table.to_csv(sep="\t", index=False, lineterminator="\n"))
+        """A table for people and their spreadsheets, as TSV. No text in it can act as a formula."""
+        breaks = False
+
+        def safe(cell: object) -> object:
+            nonlocal breaks
+            if not isinstance(cell, str):
+                return cell
+            breaks = breaks or "\t" in cell or "\n" in cell or "\r" in cell
+            return guard(cell)
+
+        table = table.rename(columns=safe)
+        for position, dtype in enumerate(table.dtypes):
+            if dtype.kind not in "biufcmM":
+                cells = table.iloc[:, position].astype(object)
+                table.isetitem(position, type(cells)([safe(cell) for cell in cells], cells.index, object))
+        # A quoted header tells a reader that the tabs and line breaks between quotes are text.
+        quoting = csv.QUOTE_ALL if breaks else csv.QUOTE_MINIMAL
+        self.add(path, table.to_csv(sep="\t", index=False, lineterminator="\n", quoting=quoting))
 
     def commit(self) -> None:
-        written = self._read_manifest()
+        """Write everything. A refusal or a full disk changes nothing, and a rerun mends an interruption."""
+        before = self._read_manifest()
+        ours = {path: digest for path in before if (digest := self._digest_if_ours(path, before[path]))}
         for path, content in self._files.items():
-            target = self.folder / path
-            if target.exists() and not self._is_ours(path, written) and target.read_bytes() != content:
-                raise InputError(
-                    "wuglab did not write this file as it is now; move it or choose another --out", target
-                )
-        for path, entry in list(written.items()):
-            if entry["command"] == self.command and path not in self._files:
-                if self._is_ours(path, written):
-                    (self.folder / path).unlink()
-                del written[path]
-        for path, content in self._files.items():
-            written[path] = {"command": self.command, "sha256": _digest(content)}
-            self._write(path, content)
-        manifest = {"version": MANIFEST_VERSION, "files": written}
-        self._write(MANIFEST, json.dumps(manifest, indent=1, sort_keys=True).encode())
+            if path not in ours:
+                self._check_free(path, content)
+        stale = [path for path in ours if before[path]["command"] == self.command and path not in self._files]
+        kept = {path: {"command": before[path]["command"], "sha256": digest} for path, digest in ours.items()}
+        new = {
+            path: {"command": self.command, "sha256": hashlib.sha256(content).hexdigest()}
+            for path, content in self._files.items()
+        }
+        during = kept | {path: {**entry, "previous": ours.get(path, "")} for path, entry in new.items()}
+        after = {path: entry for path, entry in (kept | new).items() if path in new or path not in stale}
 
-    def _read_manifest(self) -> dict[str, dict[str, str]]:
-        manifest = self.folder / MANIFEST
-        return json.loads(manifest.read_bytes())["files"] if manifest.exists() else {}
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".wuglab-", dir=self.folder) as temporary:
+            staging = Path(temporary)
+            for path, content in self._files.items():
+                self._stage(staging / "files" / path, content, path)
+            for name, entries in (("during", during), ("after", after)):
+                manifest = {"version": MANIFEST_VERSION, "files": entries}
+                (staging / name).write_bytes(json.dumps(manifest, indent=1, sort_keys=True).encode())
+            (staging / "during").replace(self.folder / MANIFEST)
+            for path in stale:
+                self._remove(path)
+            for path in self._files:
+                (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (staging / "files" / path).replace(self.folder / path)
+            (staging / "after").replace(self.folder / MANIFEST)
 
-    def _is_ours(self, path: str, written: dict[str, dict[str, str]]) -> bool:
-        target = self.folder / path
-        return (
-            path in written and target.is_file() and _digest(target.read_bytes()) == written[path]["sha256"]
-        )
+    def _read_manifest(self) -> Entries:
+        file = self.folder / MANIFEST
+        if not os.path.lexists(file):
+            return {}
+        version, entries = None, None
+        if file.is_file() and file.stat().st_size <= MANIFEST_BYTES:
+            with suppress(ValueError, KeyError, TypeError, RecursionError):
+                manifest = json.loads(file.read_bytes())
+                version = manifest["version"]
+                entries = manifest["files"]
+        if isinstance(version, int) and version > MANIFEST_VERSION:
+            raise InputError("comes from a newer wuglab; upgrade, or choose another --out", file)
+        if not isinstance(entries, dict) or not all(
+            _is_inside(path) and isinstance(entry, dict) and {"command", "sha256"} <= entry.keys()
+            for path, entry in entries.items()
+        ):
+            raise InputError("this record of earlier results is damaged; choose another --out", file)
+        return entries
 
-    def _write(self, path: str, content: bytes) -> None:
-        target = self.folder / path
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial = target.with_name(f".wuglab-{os.getpid()}.partial")
-        partial.write_bytes(content)
-        partial.replace(target)
+    def _steps(self, path: str) -> list[Path]:
+        """The folders between the output folder and the file, outermost first, and the file."""
+        parts = path.split("/")
+        return [self.folder.joinpath(*parts[:length]) for length in range(1, len(parts) + 1)]
+
+    def _digest_if_ours(self, path: str, entry: dict[str, str]) -> str | None:
+        steps = self._steps(path)
+        if any(map(os.path.islink, steps)) or not os.path.isfile(steps[-1]):
+            return None
+        with steps[-1].open("rb") as stream:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        return digest if digest in (entry["sha256"], entry.get("previous")) else None
+
+    def _check_free(self, path: str, content: bytes) -> None:
+        *folders, target = steps = self._steps(path)
+        for step in steps:
+            if step.is_symlink():
+                raise InputError("is a link, which wuglab does not write through; choose another --out", step)
+        for folder in folders:
+            if folder.exists() and not folder.is_dir():
+                raise InputError("is a file where results need a folder; choose another --out", folder)
+        if target.exists() and not (
+            target.is_file() and target.stat().st_size == len(content) and target.read_bytes() == content
+        ):
+            raise InputError(
+                "wuglab did not write this file as it is now; move it or choose another --out", target
+            )
+
+    def _stage(self, file: Path, content: bytes, path: str) -> None:
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with file.open("xb") as stream:
+                stream.write(content)
+        except FileExistsError:
+            raise InputError(
+                "this disk takes two results for one file, as their names differ only in case or accents; "
+                "rename a word, or separate the two with --words",
+                self.folder / path,
+            ) from None
+        except UnicodeEncodeError:
+            raise InputError("this name needs a UTF-8 locale; set PYTHONUTF8=1", self.folder / path) from None
+
+    def _remove(self, path: str) -> None:
+        *folders, target = self._steps(path)
+        target.unlink(missing_ok=True)
+        with suppress(OSError):  # a folder that still holds something stays
+            for folder in reversed(folders):
+                folder.rmdir()
+
+
+def _is_inside(path: str) -> bool:
+    """Whether the path is relative and only descends, on any system."""
+    parts = path.split("/")
+    return (
+        not re.search(r"[\\:\0]", path) and not {"", ".", ".."}.intersection(parts) and parts[0] != MANIFEST
+    )

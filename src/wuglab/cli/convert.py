@@ -1,0 +1,35 @@
+"""`wuglab convert`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from wuglab.cli.common import Data, Out, ScaleText, Words, read_data
+from wuglab.errors import InputError
+
+Layout = Annotated[
+    Literal["release", "durel", "phitag", "graphml"],
+    Parameter(name=("--to", "--format"), help="The layout to write."),
+]
+Anonymize = Annotated[bool, Parameter(help="Replace annotators' names by numbers.", negative=())]
+
+
+def command(
+    data: Data,
+    *,
+    out: Out = Path("converted"),
+    to: Layout = "release",
+    anonymize: Anonymize = False,
+    words: Words = None,
+    scale: ScaleText = None,
+) -> None:
+    """Write a data set as a release, as files to upload to DURel or PhiTag, or as GraphML."""
+    from wuglab.formats import save
+
+    dataset = read_data(data, words, scale)
+    # The input may stem from an earlier conversion into that folder, which this one would replace.
+    if data.resolve().is_relative_to(out.resolve()):
+        raise InputError("holds the data to convert; choose another --out", out)
+    save(dataset, out, to, anonymize)
+    print(f"Wrote {dataset.summary()} to {out}")

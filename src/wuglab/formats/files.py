@@ -1,0 +1,135 @@
+"""The tables under a path, whether it is a folder, a zip or one file. Zips are never unpacked to disk."""
+
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO
+
+from wuglab.errors import InputError
+from wuglab.formats import limits
+
+PathLike = str | os.PathLike[str]
+
+EXTENSIONS = (".csv", ".tsv", ".txt", ".tab", ".xlsx")
+DEPTH = 5
+_UTF8_NAME = 0x800
+
+
+@dataclass(frozen=True)
+class File:
+    """`source` is the path that messages show. `parts` is the path from the name of the root on."""
+
+    source: str
+    parts: tuple[str, ...]
+    size: int
+    _read: Callable[[], bytes]
+
+    @classmethod
+    def on_disk(cls, path: Path, parts: tuple[str, ...]) -> "File":
+        # The file system's own decoding depends on the locale.
+        names = tuple(os.fsencode(part).decode(errors="replace") for part in parts)
+        return cls(str(path), names, path.stat().st_size, path.read_bytes)
+
+    @property
+    def stem(self) -> str:
+        return os.path.splitext(self.parts[-1])[0]
+
+    def read(self) -> bytes:
+        limits.check(self.size, limits.TABLE_BYTES, "bytes in a table", self.source)
+        try:
+            return self._read()
+        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            raise InputError(
+                f"cannot be read: {getattr(error, 'strerror', 0) or error}", self.source
+            ) from None
+
+
+def is_table(path: Path) -> bool:
+    """Whether the path names one table, as opposed to a collection."""
+    return not path.is_dir() and path.suffix.lower() != ".zip"
+
+
+@contextmanager
+def open_files(path: Path) -> Iterator[list[File]]:
+    if not path.exists():
+        raise InputError("no such file or folder", path)
+    full = Path(os.path.abspath(path))
+    if path.is_dir():
+        yield _in_folder(path, full.name)
+    elif not path.is_file():
+        raise InputError("is neither a folder nor an ordinary file", path)
+    elif is_table(path):
+        yield [File.on_disk(path, (full.parent.name, full.name))]
+    else:
+        with path.open("rb") as stream, open_zip(stream, str(path)) as archive:
+            yield _in_zip(archive, path)
+
+
+def open_zip(stream: BinaryIO, source: str) -> zipfile.ZipFile:
+    limits.check(stream.seek(0, io.SEEK_END), limits.DATASET_BYTES, "bytes in a zip", source)
+    stream.seek(0)
+    # Counted first, because ZipFile builds an object for every entry.
+    entries = sum(block.count(b"PK\x01\x02") for block in iter(partial(stream.read, 1 << 22), b""))
+    limits.check(entries, limits.FILES, "files", source)
+    try:
+        archive = zipfile.ZipFile(stream)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise InputError("is damaged, or not the kind of file that its name says", source) from None
+    # The other methods cannot be stopped at the size that an entry declares.
+    if any(
+        entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for entry in archive.filelist
+    ):
+        raise InputError("uses an unusual kind of compression; unpack it first", source)
+    return archive
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or (name.startswith("~$") and name.endswith(".xlsx"))
+
+
+def _in_folder(root: Path, name: str) -> list[File]:
+    files, seen = [], 0
+    folders: list[tuple[Path, tuple[str, ...]]] = [(root, (name,))]
+    for folder, parts in folders:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                seen += 1
+                limits.check(seen, limits.FILES, "files", str(root))
+                if _is_hidden(entry.name):
+                    continue
+                path = folder / entry.name
+                if entry.is_dir() and len(parts) < DEPTH:
+                    folders.append((path, (*parts, entry.name)))
+                elif entry.name.lower().endswith(EXTENSIONS):
+                    if not path.exists():
+                        raise InputError("is a link to a file that does not exist", path)
+                    if entry.is_file():
+                        files.append(File.on_disk(path, (*parts, entry.name)))
+    return sorted(files, key=lambda file: file.parts)
+
+
+def _in_zip(archive: zipfile.ZipFile, path: Path) -> list[File]:
+    def read(entry: zipfile.ZipInfo) -> bytes:
+        if entry.flag_bits & 1:
+            raise RuntimeError("it needs a password")
+        with archive.open(entry) as stream:
+            return stream.read(entry.file_size + 1)
+
+    files = []
+    for entry in archive.filelist:
+        name = entry.filename.replace("\\", "/")
+        if not entry.flag_bits & _UTF8_NAME:
+            with suppress(UnicodeError):  # macOS stores UTF-8 names without saying so
+                name = name.encode("cp437").decode()
+        parts = [part for part in name.split("/") if part not in ("", ".")]
+        if ".." in parts:
+            raise InputError(f"the entry {name!r} points outside the zip", path)
+        if name.lower().endswith(EXTENSIONS) and not any(map(_is_hidden, parts)):
+            files.append(File(f"{path}/{name}", (path.stem, *parts), entry.file_size, partial(read, entry)))
+    return sorted(files, key=lambda file: file.parts)

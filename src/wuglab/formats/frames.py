@@ -1,0 +1,99 @@
+"""To and from pandas."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from wuglab.data import Dataset, Scale, Word
+from wuglab.errors import require
+from wuglab.formats.columns import JUDGMENTS, NON_LABEL, SENSES, USES, Kind
+from wuglab.formats.problems import Problems
+from wuglab.formats.records import Columns, judgment_columns, use_columns
+from wuglab.formats.table import Header, Table, cell_text, checked
+from wuglab.formats.words import build_words, lemmas_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Frames(NamedTuple):
+    """A release's tables, in the order in which `from_pandas` takes them."""
+
+    judgments: "pd.DataFrame"
+    uses: "pd.DataFrame"
+    senses: "pd.DataFrame"
+
+
+def to_pandas(data: Dataset | Word) -> Frames:
+    """One row per judgment, use and sense node. `lemma` is the word's name.
+
+    "Cannot decide" is NaN in `judgment`, so that it stays out of means, and True in `undecided`.
+    """
+    import pandas as pd
+
+    words = [data] if isinstance(data, Word) else list(data.values())
+    require(bool(words), "the data set has no words")
+
+    def frame(parts: Sequence[Columns]) -> "pd.DataFrame":
+        joined: Columns = {name: [] for part in parts for name in part}
+        for word, part in zip(words, parts):
+            count = len(next(iter(part.values())))
+            part["lemma"] = [word.name] * count
+            for name, column in joined.items():
+                column += part.get(name) or [None if name == "round" else ""] * count
+        return pd.DataFrame(joined)
+
+    def senses(word: Word) -> Columns:
+        nodes = [use for use in word.uses if use.is_sense]
+        names, texts = [node.identifier for node in nodes], [node.context for node in nodes]
+        return {"lemma": [word.name] * len(nodes), "identifier_sense": names, "description_sense": texts}
+
+    judgments = frame([judgment_columns(word) for word in words])
+    judgments["undecided"] = judgments["judgment"].isna()
+    if "round" in judgments:
+        judgments["round"] = judgments["round"].astype("Int64")
+    return Frames(
+        judgments, frame([use_columns(word) for word in words]), frame([senses(word) for word in words])
+    )
+
+
+def from_pandas(
+    judgments: "pd.DataFrame | None" = None,
+    uses: "pd.DataFrame | None" = None,
+    senses: "pd.DataFrame | None" = None,
+    *,
+    scale: Scale | str | None = None,
+    name: str = "word",
+) -> Dataset:
+    """Words from frames with the columns of a release, checked like files.
+
+    `lemma` tells words apart; without it there is one word, called `name`. In messages, line 1 is a frame's
+    first row.
+    """
+    require(judgments is not None or uses is not None, "give judgments, uses or both")
+    given = ((JUDGMENTS, judgments), (USES, uses), (SENSES, senses))
+    tables = {kind: _table(frame, kind) for kind, frame in given if frame is not None}
+    if JUDGMENTS in tables:
+        table = tables[JUDGMENTS]
+        flags = table.columns.pop("undecided", None) or [""] * len(table)
+        table.columns["judgment"] = [
+            NON_LABEL if flag == "True" and not text else text for text, flag in zip(table["judgment"], flags)
+        ]
+    problems, lemmas = Problems(), lemmas_of(tables)
+    chosen = None if scale is None else Scale.parse(scale)
+    words = build_words(lemmas[0] if len(lemmas) == 1 else name, tables, False, chosen, problems)
+    return Dataset(words.values(), notes=problems.notes())
+
+
+def _table(frame: "pd.DataFrame", kind: Kind) -> Table:
+    source = f"the frame of {kind.name}"
+    if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
+        frame = frame.reset_index()
+    header = checked(Header.find([(0, [str(name) for name in frame.columns], "")], (kind,)), kind, source)
+    values = frame.astype(object).where(frame.notna(), None)
+    rows = ([cell_text(value) for value in row] for row in values.itertuples(index=False, name=None))
+    table = header.collect(enumerate(rows, 1), source)
+    require(
+        "instanceID" not in table or "identifier1" in table,
+        "join PhiTag's judgments to their instances first",
+    )
+    return table

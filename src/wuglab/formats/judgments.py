@@ -1,0 +1,152 @@
+"""From tables of judgments and instances to `Judgments`."""
+
+import math
+from collections.abc import Collection
+from contextlib import suppress
+
+import numpy as np
+
+from wuglab.arrays import Bools, Ints
+from wuglab.data import DUREL, Judgments, Scale, Word
+from wuglab.data.judgments import NO_ROUND
+from wuglab.errors import InputError
+from wuglab.formats.columns import NON_LABEL, PAIR
+from wuglab.formats.identifiers import UNKNOWN, no_such_use, resolve
+from wuglab.formats.problems import Problems
+from wuglab.formats.table import Table
+from wuglab.formats.text import clean, each, number, shown, unguard
+from wuglab.formats.uses import lookalikes
+
+_FIELDS = (*PAIR, "annotator", "judgment", "round", "lemma", "label_set")
+_NO_COMMENT = ("", "-", "comment")
+
+
+def read_judgments(table: Table, word: Word, problems: Problems) -> Judgments:
+    """The rows of one word, whose uses and scale are known."""
+    first, second, kept = read_ends(table, word, problems)
+    values = np.array(each(lambda text: _value(text, word.scale), table["judgment"]), np.float64)
+    for row in np.flatnonzero(np.isinf(values)):
+        problems.error(_off_scale(table["judgment"][row], word.scale), table.source, table.lines[row])
+        kept[row] = False
+    annotators = each(lambda text: clean(unguard(text)), table["annotator"])
+    if "" in annotators:
+        for line in (line for line, name in zip(table.lines, annotators) if not name):
+            problems.error("the annotator is empty", table.source, line)
+    for message, line in lookalikes("annotators", annotators, table):
+        problems.warn(f"{message}, and count as two people", table.source, line)
+
+    extra = {name: column for name, column in table.columns.items() if name not in _FIELDS}
+    if "comment" in extra:
+        extra["comment"] = each(
+            lambda text: "" if text.strip() in _NO_COMMENT else unguard(text), extra["comment"]
+        )
+    judgments = Judgments.from_columns(first, second, annotators, values, _rounds(table, problems), extra)
+    return judgments if kept.all() else judgments.select(kept)
+
+
+def read_ends(table: Table, word: Word, problems: Problems) -> tuple[Ints, Ints, Bools]:
+    """Each row's two uses, and whether they make a pair."""
+    texts = [table[name] for name in PAIR]
+    index = resolve(word, texts[0] + texts[1])
+    first, second = (np.fromiter(map(index.__getitem__, column), np.int64, len(table)) for column in texts)
+    kept = (first != UNKNOWN) & (second != UNKNOWN) & (first != second)
+    for row in np.flatnonzero(~kept):
+        unknown = dict.fromkeys(column[row] for column in texts if index[column[row]] == UNKNOWN)
+        for text in unknown:
+            problems.error(no_such_use(text, word), table.source, table.lines[row])
+        if not unknown:
+            problems.warn("a use is paired with itself; the row is left out", table.source, table.lines[row])
+    return first, second, kept
+
+
+def _value(text: str, scale: Scale) -> float:
+    """NaN for "cannot decide", infinity for what is no judgment."""
+    with suppress(InputError):
+        return math.nan if text.strip() == NON_LABEL else scale.read(number(text))
+    return math.inf
+
+
+def _off_scale(text: str, scale: Scale) -> str:
+    if not text.strip():
+        return "the judgment is empty; fill it in or delete the row"
+    hint = "; for another scale, give one such as --scale 1-5" if number(text).is_integer() else ""
+    return f"judgment {shown(text)} is not on the scale {scale}{hint}"
+
+
+def _rounds(table: Table, problems: Problems) -> Ints:
+    def read(text: str) -> int:
+        value = number(text)
+        if value.is_integer() and 0 <= value < 2**53:
+            return int(value)
+        return NO_ROUND - bool(text.strip())
+
+    rounds = np.array(each(read, table["round"]), np.int64)
+    for row in np.flatnonzero(rounds < NO_ROUND):
+        problems.warn(
+            "the round is no whole number from 0 up, and is left out", table.source, table.lines[row]
+        )
+    return np.maximum(rounds, NO_ROUND)
+
+
+def declared_scale(table: Table) -> Scale:
+    """The scale that the column `label_set` states, or else DURel's."""
+    scales: dict[Scale, None] = {}
+    for text in dict.fromkeys(table.columns.get("label_set", ())):
+        if text.strip():
+            points = sorted(map(number, text.split(",")))
+            line = table.lines[table["label_set"].index(text)]
+            try:
+                if not all(point.is_integer() for point in points) or set(np.diff(points)) != {1}:
+                    raise InputError("it must list consecutive whole numbers")
+                scales[Scale.between(int(points[0]), int(points[-1]))] = None
+            except InputError as error:
+                raise InputError(f"label set {shown(text)}: {error}", table.source, line) from None
+            if len(scales) > 1:
+                raise InputError("the judgments of one word have different label sets", table.source, line)
+    return next(iter(scales), DUREL)
+
+
+def instance_pairs(instances: Table, known: Collection[str], problems: Problems) -> Table:
+    """The instances with their uses in `identifier1` and `identifier2`, whichever tool wrote them."""
+    if all(name in instances for name in PAIR):
+        lemma, first, second = (instances[name] for name in ("lemma", *PAIR))
+        # DURel's download has the header lemma, identifier1, identifier2 over rows that end with the lemma.
+        if sum(text in known for text in lemma) > sum(text in known for text in second):
+            return instances.with_columns(identifier1=lemma, identifier2=first, lemma=second)
+        return instances
+    ends = [text.split(",") for text in instances["dataIDs"]]
+    for line, text, pair in zip(instances.lines, instances["dataIDs"], ends):
+        if len(pair) != 2:
+            problems.error(
+                f"dataIDs {shown(text)} is not two identifiers with a comma", instances.source, line
+            )
+    paired = instances.with_columns(
+        identifier1=[pair[0] for pair in ends], identifier2=[pair[-1] for pair in ends]
+    )
+    return paired.select([row for row, pair in enumerate(ends) if len(pair) == 2])
+
+
+def join_instances(judgments: Table, instances: Table, problems: Problems) -> Table:
+    """PhiTag's judgments, which name an instance, with that instance's uses and labels."""
+    instances = instance_pairs(instances, (), problems)
+    data_ids = instances["dataIDs"]
+    by_id: dict[str, int] = {}
+    for row, name in enumerate(instances["instanceID"]):
+        if data_ids[by_id.setdefault(clean(name), row)] != data_ids[row]:
+            problems.error(f"instance {shown(name)} names two pairs", instances.source, instances.lines[row])
+    # Some published files give an instance's dataIDs in place of its instanceID.
+    index = {clean(text): row for row, text in enumerate(data_ids)} | by_id
+    found = each(lambda text: index.get(clean(text), UNKNOWN), judgments["instanceID"])
+    for line, name, row in zip(judgments.lines, judgments["instanceID"], found):
+        if row == UNKNOWN:
+            problems.error(f"instance {shown(name)} is not in {instances.source}", judgments.source, line)
+    judgments = judgments.select([position for position, row in enumerate(found) if row != UNKNOWN])
+    matched = instances.select([row for row in found if row != UNKNOWN])
+    labels = [
+        NON_LABEL
+        if label.strip() and (label.strip() == blank.strip() or number(label) == number(blank))
+        else label
+        for label, blank in zip(judgments["judgment"], matched["non_label"])
+    ]
+    del judgments.columns["instanceID"]
+    return judgments.with_columns(judgment=labels, **{name: matched[name] for name in (*PAIR, "label_set")})

@@ -1,0 +1,87 @@
+"""Tables that label the uses of a loaded data set: clusters and gold senses."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from wuglab.arrays import Ints, number_by_size
+from wuglab.data import Dataset, Word
+from wuglab.errors import InputError
+from wuglab.formats.columns import CLUSTERS
+from wuglab.formats.files import File, PathLike, is_table, open_files
+from wuglab.formats.gold import is_label, read_gold_file
+from wuglab.formats.identifiers import UNKNOWN, count_known, no_such_use, resolve
+from wuglab.formats.layouts import only
+from wuglab.formats.problems import Problems
+from wuglab.formats.reading import read_table
+from wuglab.formats.text import clean, each, file_name, number, shown, word_name
+
+
+def read_clusters(folder: PathLike, dataset: Dataset) -> dict[str, Ints]:
+    """Each word's labels in the order of its uses, from `<word>.tsv` in or below the folder.
+
+    Uses that a file leaves out get -1. Labels that are not small whole numbers are numbered by size.
+    """
+    path, problems = Path(folder), Problems()
+    with open_files(path) as files:
+        by_word: dict[str, list[File]] = {}
+        for file in files:
+            by_word.setdefault(word_name(file.stem), []).append(file)
+        labels = {}
+        for name, word in dataset.items():
+            candidates = (
+                files if is_table(path) and len(dataset) == 1 else by_word.get(word_name(file_name(name)))
+            )
+            if not candidates:
+                raise InputError(f"has no clusters for {shown(name)}; --words can leave words out", path)
+            labels[name] = _read_labels(_choose_clusters(candidates), word, problems)
+    problems.log()
+    return labels
+
+
+def _choose_clusters(candidates: list[File]) -> File:
+    def rank(file: File) -> tuple[bool, bool, int, bool]:
+        return (
+            len(file.parts) > 2,
+            "clusters" not in file.parts[:-1],
+            len(file.parts),
+            file.parts[-2] != "opt",
+        )
+
+    best = min(map(rank, candidates))
+    return only([file for file in candidates if rank(file) == best], CLUSTERS)
+
+
+def _read_labels(file: File, word: Word, problems: Problems) -> Ints:
+    table = read_table(file, (CLUSTERS,), problems, lambda table: count_known(table, word.index.keys()))
+    index = resolve(word, table["identifier"])
+    given: dict[int, float | str] = {}
+    for line, text, cluster in zip(table.lines, table["identifier"], each(clean, table["cluster"])):
+        if index[text] == UNKNOWN:
+            raise InputError(no_such_use(text, word), table.source, line)
+        value = number(cluster)
+        label = -1.0 if not is_label(cluster) else value if value.is_integer() else cluster
+        if given.setdefault(index[text], label) != label:
+            raise InputError(f"{shown(text)} is in two clusters", table.source, line)
+    labels = np.full(len(word.ids), -1, np.int64)
+    if all(isinstance(label, float) and -1 <= label <= len(labels) for label in given.values()):
+        labels[list(given)] = list(given.values())
+        return labels
+    numbers: dict[float | str, int] = {-1.0: -1}
+    labels[list(given)] = [numbers.setdefault(label, len(numbers)) for label in given.values()]
+    return number_by_size(labels)
+
+
+def with_gold(dataset: Dataset, path: PathLike) -> Dataset:
+    """The data set with known senses, from a table of `lemma`, `identifier` and `sense`."""
+    problems, table = Problems(), Path(path)
+    with open_files(table) as files:
+        if not is_table(table):
+            raise InputError("must be one table with the columns lemma, identifier and sense", table)
+        gold = read_gold_file(files[0], dataset, problems)
+    problems.log()
+    if not any(gold.values()):
+        raise InputError("has no sense for any use of these words", table)
+    words = (replace(word, gold=gold.get(name, {})) for name, word in dataset.items())
+    return Dataset(words, dataset.name, dataset.notes)

@@ -1,0 +1,159 @@
+"""A table as columns of text, whatever it was read from."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from wuglab.errors import InputError
+from wuglab.formats import limits
+from wuglab.formats.columns import Kind
+from wuglab.formats.problems import Problems
+from wuglab.formats.text import shown
+
+HEADER_LINES = 50
+BATCH = 10_000
+
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """`lines` holds each row's line in `source`. `uneven` lists (line, fields) unlike the header."""
+
+    source: str
+    kind: Kind
+    columns: dict[str, list[str]]
+    lines: list[int]
+    uneven: list[tuple[int, int]] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.columns
+
+    def __getitem__(self, name: str) -> list[str]:
+        """An absent column reads as empty cells."""
+        return self.columns[name] if name in self.columns else [""] * len(self)
+
+    def select(self, rows: Sequence[int]) -> "Table":
+        columns = {name: [column[row] for row in rows] for name, column in self.columns.items()}
+        return Table(self.source, self.kind, columns, [self.lines[row] for row in rows])
+
+    def split(self, keys: Iterable[str]) -> dict[str, "Table"]:
+        """The rows of each key."""
+        rows: dict[str, list[int]] = {}
+        for row, key in enumerate(keys):
+            rows.setdefault(key, []).append(row)
+        return {key: self.select(chosen) for key, chosen in rows.items()}
+
+    def with_columns(self, **columns: list[str]) -> "Table":
+        return replace(self, columns={**self.columns, **columns})
+
+
+@dataclass(frozen=True)
+class Header:
+    """One line of a file, taken as the header of one kind of table."""
+
+    kind: Kind
+    line: int
+    cells: list[str]
+    names: list[str]
+    separator: str = "\t"
+
+    @classmethod
+    def find(cls, candidates: Iterable[tuple[int, list[str], str]], kinds: Sequence[Kind]) -> "Header | None":
+        """The likeliest of these (line, cells, separator). Titles above it are thus skipped."""
+        best = None
+        for line, cells, separator in candidates:
+            for kind in kinds:
+                header = cls(kind, line, cells, kind.rename(cells), separator)
+                if header.fit > (best.fit if best else (False, 0)):
+                    best = header
+            if best and best.fit >= (True, 2):
+                break
+        return best
+
+    @property
+    def missing(self) -> list[str]:
+        return [name for name in self.kind.closest(self.names) if name not in self.names]
+
+    @property
+    def fit(self) -> tuple[bool, int]:
+        return not self.missing, len(set(self.kind.known.values()).intersection(self.names))
+
+    @property
+    def reach(self) -> int:
+        """The fewest fields of a usable row. Editors drop empty fields at the end of a line."""
+        needed = {*self.kind.closest(self.names), "grouping", "context"}
+        return max(position + 1 for position, name in enumerate(self.names) if name in needed)
+
+    def collect(self, rows: Iterable[Row], source: str) -> Table:
+        """The table below this header, without empty rows and repeats of the header."""
+        table = Table(source, self.kind, {}, [])
+        columns: list[list[str]] = [[] for _ in self.names]
+        usable = self._usable(rows, table)
+        shared: dict[str, str] = {}
+        while batch := list(islice(usable, BATCH)):
+            limits.check(len(table) * len(columns), limits.TABLE_CELLS, "cells in a table", source)
+            for column, cells in zip(columns, zip(*batch)):
+                # In a long table, keeping each text once takes a fraction of the memory.
+                column.extend(map(shared.setdefault, cells, cells) if len(table) > BATCH else cells)
+            if len(shared) > limits.DATASET_USES:
+                shared.clear()
+        for position, (name, column) in enumerate(zip(self.names, columns), 1):
+            if name:
+                table.columns[f"{name}_{position}" if name in table else name] = column
+        return table
+
+    def _usable(self, rows: Iterable[Row], table: Table) -> Iterator[list[str]]:
+        width, reach = len(self.names), self.reach
+        key, title = reach - 1, self.cells[reach - 1]
+        for line, cells in rows:
+            if len(cells) != width or cells[key] == title or not cells[key].strip():
+                if not "".join(cells).strip() or [cells[0].lstrip("\ufeff"), *cells[1:]] == self.cells:
+                    continue
+                if len(cells) != width:
+                    table.uneven.append((line, len(cells)))
+                    if len(cells) < reach or "".join(cells[width:]).strip():
+                        continue
+                    cells = cells[:width] + [""] * (width - len(cells))
+            table.lines.append(line)
+            yield cells
+
+    def report_uneven(self, table: Table, problems: Problems) -> None:
+        kept = set(table.lines) if table.uneven else set()
+        for line, fields in table.uneven:
+            if line not in kept:
+                problems.error(
+                    f"the header has {len(self.names)} fields, but this line has {fields}; "
+                    "is it no row of the table, or does a text hold a separator or line break?",
+                    table.source,
+                    line,
+                )
+            elif any(self.names[fields:]):
+                problems.warn(
+                    "fewer fields than the header; the last ones count as empty", table.source, line
+                )
+
+
+def checked(header: Header | None, kind: Kind, source: str) -> Header:
+    """Refuse a header that is absent, incomplete or ambiguous."""
+    if header is None:
+        raise InputError(f"found no header with the columns {', '.join(kind.required[0])}", source)
+    if header.missing:
+        found = ", ".join(map(shown, header.cells[:20]))
+        plural = "s" * (len(header.missing) > 1)
+        message = f"missing column{plural} {', '.join(map(repr, header.missing))}; the header has {found}"
+        raise InputError(message, source, header.line)
+    for name in header.kind.known.values():
+        if header.names.count(name) > 1:
+            raise InputError(f"two columns are named {name!r}", source, header.line)
+    return header
+
+
+def cell_text(value: object) -> str:
+    """A typed cell as a text file would hold it."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value)
