@@ -37,3 +37,14 @@ def gain_and_loss(earlier: Ints, later: Ints, earlier_uses: int, later_uses: int
     (k1, n1), (k2, n2) = change_thresholds(earlier_uses), change_thresholds(later_uses)
     gain, loss = (earlier <= k1) & (later >= n2), (later <= k2) & (earlier >= n1)
     return np.asarray(gain.any(-1)), np.asarray(loss.any(-1))
+
+
+def binary_margin(earlier: Ints, later: Ints, earlier_uses: int, later_uses: int) -> int:
+    """By how many uses the frequencies of one partition would have to differ to flip binary change."""
+    (k1, n1), (k2, n2) = change_thresholds(earlier_uses), change_thresholds(later_uses)
+    # One column per sense and direction: its room below "absent" and its room above "present".
+    room = np.concatenate(([k1 - earlier, later - n2], [k2 - later, earlier - n1]), axis=1)
+    changed = (room >= 0).all(0)
+    if changed.any():
+        return int((room[:, changed].min(0) + 1).sum())
+    return int(np.maximum(-room, 0).sum(0).min())

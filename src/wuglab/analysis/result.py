@@ -1,0 +1,166 @@
+"""Senses, change scores and agreement for a whole data set."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import pandas as pd
+
+from wuglab.analysis.annotators import MAX_WIDE_ANNOTATORS, Panel
+from wuglab.analysis.groupings import COLUMNS, MAX_CROSSED_GROUPINGS, POSTERIOR_COLUMNS, Periods
+from wuglab.analysis.partitions import Given, Source, as_dataset, find_senses
+from wuglab.analysis.support import Support
+from wuglab.analysis.words import use_rows, word_row
+from wuglab.clustering import DEFAULT_CLUSTERER, Clusterer, Senses
+from wuglab.data import Dataset
+from wuglab.formats.output import Output, file_name
+from wuglab.parallel import Progress
+
+_COUNTS = ("senses", "senses_low", "senses_high", "gold_uses", "gold_unplaced")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis:
+    """The result of `analyze`. docs/analyze.md lists the columns of its tables.
+
+    `senses` and `clusters` are keyed by word. `notes` holds what a reader must know before using a figure.
+    """
+
+    dataset: Dataset
+    method: str
+    seed: int
+    senses: dict[str, Senses]
+    clusters: dict[str, pd.DataFrame]
+    stats: pd.DataFrame
+    groupings: pd.DataFrame
+    agreement: pd.DataFrame
+    annotators: pd.DataFrame
+    annotator_pairs: pd.DataFrame
+    notes: tuple[str, ...]
+
+    @property
+    def overview(self) -> pd.DataFrame:
+        """The main columns of `stats` and `groupings`."""
+        table = self.groupings.merge(self.stats.drop(columns="note"), on="lemma")
+        wanted = ["lemma", "grouping", "senses", "expected_ari", "change_graded", *POSTERIOR_COLUMNS[:2]]
+        return table.filter([*wanted, "change_binary", POSTERIOR_COLUMNS[2], "gold_ari", "fragile", "note"])
+
+    def summary(self) -> str:
+        """The result in a few sentences."""
+        words, changes = len(self.stats), self.groupings.dropna(subset="change_binary")
+        judgments = self.agreement.judgments_total.iloc[0]
+        sentences = [
+            f"{counted(words, 'word')}, {counted(judgments, 'judgment')}, "
+            f"{counted(len(self.annotators), 'annotator')}; senses: {self.method}."
+        ]
+        if len(changes):
+            changed = changes[changes.change_binary == 1].lemma.nunique()
+            fragile = changes[changes.fragile != ""].lemma.nunique()
+            sentences.append(
+                f"{changed} of {changes.lemma.nunique()} gained or lost a sense, "
+                f"and the verdict is fragile for {fragile}."
+            )
+        if pd.notna(alpha := self.agreement.kri_full.iloc[0]):
+            sentences.append(f"Agreement (Krippendorff's alpha): {alpha:.2f}.")
+        if "proven" in self.stats:
+            sentences.append(f"The optimum is proven for {self.stats.proven.sum()} of {words}.")
+        if "gold_ari" in self.stats:
+            gold = self.stats.gold_ari.dropna()
+            sentences.append(
+                f"Mean ARI against the gold senses of {counted(len(gold), 'word')}: {gold.mean():.3f}."
+            )
+        return " ".join(sentences)
+
+    def add_tables(self, output: Output) -> None:
+        for name, table in self.clusters.items():
+            output.table(f"clusters/{file_name(name)}.tsv", table)
+        output.table("stats/stats.tsv", self.stats)
+        output.table("stats/stats_groupings.tsv", self.groupings)
+        output.table("stats/stats_agreement.tsv", self.agreement)
+        output.table("stats/annotators.tsv", self.annotators)
+        output.table("stats/annotator_pairs.tsv", self.annotator_pairs)
+
+    def __repr__(self) -> str:
+        return f"<Analysis of {self.dataset.name!r}: {self.summary()}>"
+
+    def _repr_html_(self) -> str:
+        text = "".join(f"<p>{escape(line)}</p>" for line in (self.summary(), *self.notes))
+        return text + str(
+            self.overview.to_html(index=False, na_rep="", float_format="{:.2f}".format, max_rows=60)
+        )
+
+
+def analyze(
+    data: Source,
+    method: str | Clusterer = DEFAULT_CLUSTERER,
+    *,
+    clusters: Given | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    all_groupings: bool = False,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Analysis:
+    """Find the senses of a data set, word or path, and compute every table.
+
+    `clusters` scores given partitions instead: a folder, or for each word its labels by identifier.
+    `all_groupings` compares each two groupings even where there are very many. `settings` go to the method.
+    """
+    dataset = as_dataset(data)
+    used, senses = find_senses(dataset, method, clusters, seed, jobs, progress, settings)
+    word_rows, grouping_rows = [], []
+    for name, word in dataset.items():
+        support = Support.of(word)
+        word_rows.append(word_row(word, senses[name], support.problem, given=clusters is not None))
+        grouping_rows += Periods(word, senses[name], support if clusters is None else None).rows(
+            all_groupings
+        )
+    stats = pd.DataFrame(word_rows)
+    stats = stats.astype({column: "Int64" for column in _COUNTS if column in stats})
+    stats["note"] = stats.pop("note")
+    uncertain = any(found.posterior is not None for found in senses.values())
+    columns = COLUMNS | dict.fromkeys(POSTERIOR_COLUMNS if uncertain else (), "float64")
+    columns |= {"fragile": "str", "note": "str"}
+    blank = {"grouping1": "", "grouping2": ""}
+    groupings = pd.DataFrame([blank | row for row in grouping_rows], columns=list(columns)).astype(columns)
+    panel = Panel(dataset)
+    agreement, annotator_pairs = panel.agreement()
+    return Analysis(
+        dataset,
+        used,
+        seed,
+        senses,
+        {name: use_rows(word, senses[name]) for name, word in dataset.items()},
+        stats,
+        groupings,
+        agreement,
+        panel.profiles(senses),
+        annotator_pairs,
+        tuple(_notes(dataset, stats, groupings, len(panel.names), all_groupings)),
+    )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _notes(
+    dataset: Dataset, stats: pd.DataFrame, groupings: pd.DataFrame, annotators: int, all_groupings: bool
+) -> Iterator[str]:
+    unscored = groupings[groupings.change_graded.isna()]
+    for opening, table in (("In", stats[stats.note != ""]), ("Change scores are empty for", unscored)):
+        for reason, rows in table.groupby("note"):
+            names = rows.lemma.unique()
+            more = f" and {len(names) - 5} more" if len(names) > 5 else ""
+            yield f"{opening} {', '.join(names[:5])}{more}: {reason}."
+    if not all_groupings and any(len(word.groupings) > MAX_CROSSED_GROUPINGS for word in dataset.values()):
+        yield (
+            f"Of more than {MAX_CROSSED_GROUPINGS} groupings, neighbours are compared, and the first with "
+            "the last. --all-groupings compares each two."
+        )
+    if annotators > MAX_WIDE_ANNOTATORS:
+        yield (
+            f"Columns for {annotators} annotators would not fit a spreadsheet, so their figures are in "
+            "annotators.tsv and annotator_pairs.tsv only."
+        )

@@ -1,0 +1,88 @@
+"""The row of a word in the `stats` table, and the rows of its uses."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wuglab.analysis.groupings import CHAINS_DISAGREE
+from wuglab.arrays import Floats, Ints
+from wuglab.clustering import Senses
+from wuglab.data import Word
+from wuglab.measures.conflicts import graph_statistics
+from wuglab.measures.partitions import adjusted_rand, matching_accuracy
+
+NOT_PROVEN = "the time limit ended the search before the optimum was proven"
+ANOTHER_SENSE = "other"
+
+
+def word_row(word: Word, senses: Senses, problem: str, given: bool) -> dict[str, Any]:
+    """`problem` is why the judgments cannot show senses, or empty. Given senses are scored regardless."""
+    supported = given or not problem
+    row = {"lemma": word.name, **graph_statistics(word, senses.assignment)}
+    row["unjudged_nodes"] = int((~word.graph.judged).sum())
+    row["senses"] = len(senses.sizes) if supported else None
+    notes = [problem]
+    if (posterior := senses.posterior) is not None and supported:
+        counts, probabilities = zip(*sorted(posterior.sense_counts.items()))
+        low, high = np.quantile(counts, [0.05, 0.95], weights=probabilities, method="inverted_cdf")
+        row |= {
+            "senses_low": int(low),
+            "senses_high": int(high),
+            "senses_probability": posterior.sense_counts.get(len(senses.sizes), 0.0),
+            "expected_ari": posterior.expected_ari,
+            "converged": bool(posterior.converged),
+        }
+        notes.append("" if posterior.converged else CHAINS_DISAGREE)
+    if not senses.details.get("proven", True):
+        notes.append(NOT_PROVEN)
+    details = {key: value for key, value in senses.details.items() if np.isscalar(value) and key not in row}
+    gold = _gold_scores(word, senses.assignment) if supported else {}
+    return row | details | gold | {"note": "; ".join(filter(None, notes))}
+
+
+def _gold_scores(word: Word, labels: Ints) -> dict[str, Any]:
+    """Uses without a sense are counted, and not scored."""
+    if not word.gold:
+        return {}
+    known = np.array([identifier in word.gold for identifier in word.ids])
+    scored = np.flatnonzero(known & (labels >= 0))
+    row: dict[str, Any] = {"gold_uses": len(scored), "gold_unplaced": int(known.sum()) - len(scored)}
+    if len(scored) > 1:
+        gold = np.unique([word.gold[word.ids[use]] for use in scored], return_inverse=True)[1]
+        row["gold_ari"] = adjusted_rand(gold, labels[scored])
+        row["gold_accuracy"] = matching_accuracy(gold, labels[scored])
+    return row
+
+
+def use_rows(word: Word, senses: Senses) -> pd.DataFrame:
+    labels = senses.assignment
+    reason = np.where(word.graph.judged, np.where(word.graph.noise, "noise", "unlabelled"), "unjudged")
+    columns: dict[str, Any] = {
+        "identifier": word.ids,
+        "cluster": labels,
+        "grouping": [use.grouping for use in word.uses],
+        "excluded": np.where(labels < 0, reason, ""),
+    }
+    if senses.posterior is not None:
+        own, rival, rival_probability = memberships(senses.posterior.membership, labels)
+        names = np.array([*map(str, range(len(senses.sizes))), ANOTHER_SENSE, ""])
+        columns |= {
+            "probability": own,
+            "alternative": names[rival],
+            "alternative_probability": rival_probability,
+        }
+    if any(use.is_sense for use in word.uses):
+        columns["type"] = ["sense" if use.is_sense else "use" for use in word.uses]
+    if word.gold:
+        columns["gold"] = [word.gold.get(identifier, "") for identifier in word.ids]
+    return pd.DataFrame(columns)
+
+
+def memberships(membership: Floats, labels: Ints) -> tuple[Floats, Ints, Floats]:
+    """Each use's probability of its own sense, its likeliest other column (or -1), and that one's."""
+    uses, placed = np.arange(len(labels)), labels >= 0
+    others = membership.copy()
+    others[uses, labels] = 0
+    best = np.where(placed, others.max(1), np.nan)
+    return np.where(placed, membership[uses, labels], np.nan), np.where(best > 0, others.argmax(1), -1), best
