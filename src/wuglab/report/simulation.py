@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+from matplotlib.ticker import LogLocator
 
 from wuglab.formats.output import Output
 from wuglab.report.figures import MARKERS, add_figures, colours, literal, new_figure
@@ -27,7 +28,9 @@ def draw_curves(axes: Any, curves: pd.DataFrame, line: str, order: Sequence[str]
         )
         axes.fill_between(curve.checkpoint, curve.low, curve.high, color=colour, alpha=0.15, linewidth=0)
     axes.set(xscale="log", xlabel="Judgments", ylim=(min(-0.03, curves["mean"].min() - 0.03), 1.03))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if curves.checkpoint.max() <= 1000 else (1,)))
     axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter("")
 
 
 def add_legend(figure: "Figure") -> None:

@@ -7,7 +7,7 @@ from wuglab.registry import Registry
 
 
 def label(registry: Registry[Any], strategy: Any) -> str:
-    """Its name, and for a dataclass without a `name` of its own the settings that differ from the defaults."""
+    """Its name. For a dataclass without a `name`, the settings that differ from the defaults follow."""
     name = registry.name_of(strategy)
     if not is_dataclass(strategy) or getattr(strategy, "name", None) == name:
         return name
