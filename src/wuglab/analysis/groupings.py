@@ -59,7 +59,9 @@ class Periods:
         elif all_groupings or count <= MAX_CROSSED_GROUPINGS:
             yield from (whole | self._pair(*pair) for pair in combinations(range(count), 2))
         else:
-            yield from (whole | self._pair(*pair) for pair in [(0, count - 1), *pairwise(range(count))])
+            yield from (
+                whole | self._pair(*pair) for pair in sorted([(0, count - 1), *pairwise(range(count))])
+            )
 
     def _distribution(self, side: int | str, frequencies: Ints) -> dict[str, Any]:
         if self.problem:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from wuglab.analysis.annotators import MAX_WIDE_ANNOTATORS, Panel
 from wuglab.analysis.groupings import COLUMNS, MAX_CROSSED_GROUPINGS, POSTERIOR_COLUMNS, Periods
-from wuglab.analysis.partitions import Given, Source, as_dataset, find_senses
+from wuglab.analysis.partitions import GIVEN, Given, Source, as_dataset, find_senses
 from wuglab.analysis.support import Support
 from wuglab.analysis.words import use_rows, word_row
 from wuglab.clustering import DEFAULT_CLUSTERER, Clusterer, Senses
@@ -52,14 +52,15 @@ class Analysis:
         judgments = self.agreement.judgments_total.iloc[0]
         sentences = [
             f"{counted(words, 'word')}, {counted(judgments, 'judgment')}, "
-            f"{counted(len(self.annotators), 'annotator')}; senses: {self.method}."
+            f"{counted(len(self.annotators), 'annotator')}. "
+            + ("The senses were given." if self.method == GIVEN else f"Method: {self.method}.")
         ]
         if len(changes):
             changed = changes[changes.change_binary == 1].lemma.nunique()
             fragile = changes[changes.fragile != ""].lemma.nunique()
             sentences.append(
-                f"{changed} of {changes.lemma.nunique()} gained or lost a sense, "
-                f"and the verdict is fragile for {fragile}."
+                f"{changed} of {changes.lemma.nunique()} gained or lost a sense. "
+                f"{counted(fragile, 'word')} {'has' if fragile == 1 else 'have'} a fragile verdict."
             )
         if pd.notna(alpha := self.agreement.kri_full.iloc[0]):
             sentences.append(f"Agreement (Krippendorff's alpha): {alpha:.2f}.")

@@ -9,6 +9,7 @@ from wuglab.analysis.groupings import CHAINS_DISAGREE
 from wuglab.arrays import Floats, Ints
 from wuglab.clustering import Senses
 from wuglab.data import Word
+from wuglab.measures.attachment import attachment
 from wuglab.measures.conflicts import graph_statistics
 from wuglab.measures.partitions import adjusted_rand, matching_accuracy
 
@@ -63,9 +64,10 @@ def use_rows(word: Word, senses: Senses) -> pd.DataFrame:
         "cluster": labels,
         "grouping": [use.grouping for use in word.uses],
         "excluded": np.where(labels < 0, reason, ""),
+        **dict(zip(("typicality", "margin"), attachment(word, labels))),
     }
     if senses.posterior is not None:
-        own, rival, rival_probability = memberships(senses.posterior.membership, labels)
+        own, rival, rival_probability = _memberships(senses.posterior.membership, labels)
         names = np.array([*map(str, range(len(senses.sizes))), ANOTHER_SENSE, ""])
         columns |= {
             "probability": own,
@@ -79,7 +81,7 @@ def use_rows(word: Word, senses: Senses) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def memberships(membership: Floats, labels: Ints) -> tuple[Floats, Ints, Floats]:
+def _memberships(membership: Floats, labels: Ints) -> tuple[Floats, Ints, Floats]:
     """Each use's probability of its own sense, its likeliest other column (or -1), and that one's."""
     uses, placed = np.arange(len(labels)), labels >= 0
     others = membership.copy()

@@ -9,9 +9,11 @@ from wuglab.data import Word
 from wuglab.measures.ranks import ratio
 
 
-def sum_by_use(size: int, first: Ints, second: Ints, values: Floats | None = None) -> Floats:
-    """For each use, the sum of `values` over the pairs that it is in, or their number."""
-    return (np.bincount(first, values, size) + np.bincount(second, values, size)).astype(np.float64)
+def pair_of_judgment(word: Word) -> Ints:
+    """For each judgment, the number of its pair in `word.graph`."""
+    rows, graph = word.judgments, word.graph
+    pairs = pair_keys(graph.first, graph.second, graph.size)
+    return np.searchsorted(pairs, pair_keys(rows.first, rows.second, graph.size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,17 +37,16 @@ class Spread:
     def of(cls, word: Word) -> "Spread":
         rows, graph = word.judgments, word.graph
         size, pairs = graph.size, len(graph.first)
-        pair = np.searchsorted(
-            pair_keys(graph.first, graph.second, size), pair_keys(rows.first, rows.second, size)
-        )
+        pair = pair_of_judgment(word)
         known = ~np.isnan(rows.value)
         cast, decided = np.bincount(pair, minlength=pairs), np.bincount(pair[known], minlength=pairs)
         total, squares = (np.bincount(pair[known], rows.value[known] ** power, pairs) for power in (1, 2))
         repeated = decided > 1
         variance = ratio(decided * squares - total**2, decided**2 * repeated)
+        ends = np.concatenate((graph.first, graph.second))
 
         def by_use(values: np.ndarray) -> Floats:
-            return sum_by_use(size, graph.first, graph.second, values)
+            return np.bincount(ends, np.tile(values, 2), size).astype(np.float64)
 
         return cls(
             pair,

@@ -1,7 +1,7 @@
 """The house style of figures, and how they are saved. Nothing here changes matplotlib's global state."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import cycle, islice
 from typing import TYPE_CHECKING, Any
 
@@ -100,8 +100,10 @@ def inline_svg(figure: "Figure") -> Markup:
     return Markup(document[document.index("<svg") :])
 
 
-def add_figures(output: Output, figures: Mapping[str, "Figure"], format: str | None) -> None:
+def add_figures(
+    output: Output, figures: Mapping[str, "Figure"] | Iterable[tuple[str, "Figure"]], format: str | None
+) -> None:
     """Save each figure as `figures/<name>.<format>`. With no format, save none."""
     if format is not None:
-        for name, figure in figures.items():
+        for name, figure in figures.items() if isinstance(figures, Mapping) else figures:
             output.add(f"figures/{file_name(name)}.{format.lower()}", figure_bytes(figure, format))

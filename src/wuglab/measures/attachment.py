@@ -1,0 +1,32 @@
+"""How firmly the judgments tie each use to its sense."""
+
+import numpy as np
+
+from wuglab.arrays import Floats, Ints
+from wuglab.data import Word
+from wuglab.measures.conflicts import scored_pairs
+
+# Imagined pairs at the threshold, so that one lucky judgment does not make a use typical.
+_CAUTION = 3
+
+
+def attachment(word: Word, labels: Ints) -> tuple[Floats, Floats]:
+    """Each use's typicality and margin, NaN without a sense.
+
+    Typicality is its mean weight with the rest of its sense, drawn toward the threshold where pairs are
+    few. The margin is the least rise in the correlation loss if it moved to a sense that it was compared
+    with, or left its sense to stand alone.
+    """
+    graph, scored, senses = word.graph, scored_pairs(word, labels), labels.max(initial=0) + 1
+    use = np.concatenate((graph.first[scored], graph.second[scored]))
+    sense = labels[np.concatenate((graph.second[scored], graph.first[scored]))]
+    pull = np.tile(graph.weight[scored] - word.scale.threshold, 2)
+    inside = labels[use] == sense
+    own = np.bincount(use[inside], pull[inside], graph.size)
+    typicality = word.scale.threshold + own / (np.bincount(use[inside], minlength=graph.size) + _CAUTION)
+
+    cells, cell = np.unique((use * senses + sense)[~inside], return_inverse=True)
+    rival = np.where(np.bincount(labels + 1)[labels + 1] > 1, 0, -np.inf)
+    np.maximum.at(rival, cells // senses, np.bincount(cell, pull[~inside]))
+    margin = own - np.where(np.isinf(rival), 0, rival)
+    return np.where(labels >= 0, typicality, np.nan), np.where(labels >= 0, margin, np.nan)

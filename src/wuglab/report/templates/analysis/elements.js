@@ -1,0 +1,136 @@
+// Building blocks of the pages. Users' text only ever enters as text nodes or attribute values.
+const byId = (id) => document.getElementById(id);
+const REPORT = JSON.parse(byId("overview-data").textContent);
+const SCALE = REPORT.scale;
+const POINTS = Array.from({ length: SCALE.high - SCALE.low + 1 }, (_, step) => SCALE.low + step);
+const SHAPES = [
+  "M-1 0A1 1 0 0 0 1 0A1 1 0 0 0 -1 0Z",
+  "M-.88 -.88H.88V.88H-.88Z",
+  "M0 -1.2L1.15 .85H-1.15Z",
+  "M0 -1.2L1.2 0L0 1.2L-1.2 0Z",
+  "M0 1.2L1.15 -.85H-1.15Z",
+];
+
+const known = (value) => value !== undefined && value !== null;
+const fixed = (value) => (known(value) ? value.toFixed(2).replace("-0.00", "0.00") : "");
+const percent = (share) => (known(share) ? `${Math.round(100 * share)}%` : "");
+// A probability from samples is never certain.
+const chance = (share) => (share >= 0.995 ? ">99%" : share < 0.005 ? "<1%" : percent(share));
+const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+const colour = (number) => (number < 0 ? REPORT.grey : REPORT.palette[number % REPORT.palette.length]);
+const shape = (number) => Math.max(number, 0) % SHAPES.length;
+const senseName = (sense) => (sense < 0 ? "no sense" : `sense ${sense}`);
+const natural = new Intl.Collator(undefined, { numeric: true }).compare;
+
+function el(selector, attributes, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (name.startsWith("on")) element[name] = value;
+    else if (known(value)) element.setAttribute(name, value);
+  }
+  return fill(element, children);
+}
+
+function fill(element, ...children) {
+  element.replaceChildren();
+  for (const child of children.flat(Infinity)) if (known(child) && child !== false) element.append(child);
+  return element;
+}
+
+const muted = (...children) => el("span.muted", null, children);
+const labelled = (...children) => el("label", null, children);
+const button = (text, onclick, attributes) => el("button.button", { onclick, ...attributes }, text);
+
+function select(id, options, onchange, chosen = 0) {
+  const element = el("select", { id, onchange }, options.map((text) => el("option", null, text)));
+  element.selectedIndex = chosen;
+  return element;
+}
+
+function chip(number, text = senseName(number)) {
+  const element = el("span.sense");
+  const paint = number < 0 ? `fill="#fff" stroke="${REPORT.grey}" stroke-width=".35"` : `fill="${colour(number)}"`;
+  element.innerHTML = `<svg viewBox="-1.25 -1.25 2.5 2.5"><path d="${SHAPES[shape(number)]}" ${paint}/></svg>`;
+  element.append(text);
+  return element;
+}
+
+// A column has a `name`, and `show(row)`. Optional: `sort(row)`, `help`, `kind`, and `when(row)`, which
+// hides the column unless it holds for some row.
+function table(columns, rows, rowClass = () => null) {
+  const shown = columns.filter((column) => !column.when || rows.some(column.when));
+  const heading = (column) => el("th", { class: column.kind, title: column.help }, el("button", null, column.name));
+  const cell = (column, row) =>
+    el("td", { class: column.kind, "data-sort": column.sort && (column.sort(row) ?? "") }, column.show(row));
+  const body = rows.map((row) => el("tr", { class: rowClass(row) }, shown.map((column) => cell(column, row))));
+  const head = el("thead", null, el("tr", null, shown.map(heading)));
+  return el("div.scroll", null, el("table.sortable", null, head, el("tbody", null, body)));
+}
+
+function numberColumn(name, key, help, format = fixed) {
+  const when = (row) => known(row[key]);
+  const show = (row) => (when(row) ? format(row[key]) : "");
+  return { name, help, kind: "number", when, show, sort: (row) => row[key] };
+}
+
+function stack(counts, colourOf, title) {
+  const total = sum(counts);
+  let end = 0;
+  const stops = counts.flatMap((count, part) =>
+    count ? `${colourOf(part)} ${(100 * end) / total}% ${(100 * (end += count)) / total}%` : []);
+  return el("span.stack", { title, style: total ? `background: linear-gradient(90deg, ${stops})` : null });
+}
+
+// Long lists grow on request, so that a page opens at once whatever its size.
+function paged(items, show, first, noun = "more") {
+  const list = el("div");
+  let count = 0;
+  const grow = (step) => {
+    for (const item of items.slice(count, count + step)) list.append(show(item));
+    count += step;
+    more.hidden = count >= items.length;
+    more.textContent = `Show ${noun} (${items.length - count} left)`;
+  };
+  const more = el("button.button.more", { onclick: () => grow(25) });
+  grow(first);
+  return el("div", null, list, more);
+}
+
+// `reach` keeps only the target's sentence, and about that many characters on each side of the target.
+function quote(use, reach) {
+  const [before, opening, target, closing, after] = use.text;
+  if (!use.text.join("")) return el("span.quote", null, use.identifier);
+  const marked = target && el("mark", null, target);
+  if (!reach) {
+    const around = (text) => el("span.around", null, text);
+    return el("span.quote", { dir: "auto" }, around(before), opening, marked, closing, around(after));
+  }
+  const [left, right] = [[...opening], [...closing]];
+  const start = left.length > reach ? "… " + left.slice(-reach).join("").replace(/^\S{0,20} /, "") : opening;
+  const end = right.length > reach ? right.slice(0, reach).join("").replace(/ \S{0,20}$/, "") + " …" : closing;
+  return el("span.quote", { dir: "auto" }, start, marked, end);
+}
+
+function origin(use) {
+  const parts = [use.type === "sense" && "sense description", use.grouping && `grouping ${use.grouping}`, use.date];
+  return parts.filter(Boolean).join(" · ");
+}
+
+function doubt(use) {
+  if (use.cluster < 0) {
+    return { noise: "annotators often could not decide", unjudged: "never judged" }[use.excluded] ?? "";
+  }
+  if (!known(use.probability)) return use.doubtful ? `weakly attached (margin ${use.margin})` : "";
+  const rival = use.alternative === "other" ? "some other sense" : `sense ${use.alternative}`;
+  const alternative = use.alternative_probability >= 0.05 ? `, or ${rival} (${chance(use.alternative_probability)})` : "";
+  return `${chance(use.probability)} probable${alternative}`;
+}
+
+const caption = (use, ...more) =>
+  muted(chip(use.cluster), [doubt(use), origin(use), ...more].filter(Boolean).map((part) => ` · ${part}`));
+const conflicting = ([one, other], weight) =>
+  known(weight) && one.cluster >= 0 && other.cluster >= 0 && weight >= SCALE.threshold !== (one.cluster === other.cluster);
+const judgmentText = (value) => (known(value) ? String(value) : "cannot decide");
