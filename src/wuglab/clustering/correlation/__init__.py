@@ -1,36 +1,51 @@
-"""Correlation clustering."""
+"""Correlation clustering, the field's standard way from a usage graph to senses."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from wuglab.arrays import adjacency
+from wuglab.arrays import Ints
 from wuglab.clustering.base import Senses
-from wuglab.clustering.correlation import search
+from wuglab.clustering.correlation.signed import SignedGraph
+from wuglab.clustering.correlation.solver import solve
 from wuglab.data import Word
+from wuglab.errors import require
+
+
+def start_labels(word: Word, start: Senses | None) -> Ints | None:
+    """The sense numbers of an earlier result, which must be for the same uses."""
+    if start is None:
+        return None
+    require(start.ids == word.ids, "the starting partition is for other uses")
+    return start.assignment
 
 
 @dataclass(frozen=True)
 class Correlation:
-    """Correlation clustering (Bansal, Blum and Chawla 2004)."""
+    """Correlation clustering (Bansal, Blum and Chawla 2004), as used by Schlechtweg et al. (2020).
+
+    The loss sums |weight - threshold| over related pairs between senses and unrelated pairs inside them.
+    Each sense is connected by related pairs. `effort` scales the search on graphs where it cannot prove
+    its result. `details` holds `loss`, `lower_bound` and whether the optimum is `proven`.
+    """
+
+    effort: float = 1.0
+
+    def __post_init__(self) -> None:
+        require(0 < self.effort < np.inf, "effort must be positive")
 
     def cluster(self, word: Word, rng: np.random.Generator, start: Senses | None = None) -> Senses:
-        size, edges = word.graph.size, word.graph.edges
-        shifted = edges.weight - word.scale.threshold
-        starts, neighbours, numbers = adjacency(size, edges.first, edges.second)
-        graph, scratch, labels = (
-            (starts, neighbours, shifted[numbers]),
-            search.scratch_for(size),
-            np.arange(size),
-        )
-        search.seed_kernels(rng.integers(2**32))
-        while search.move_nodes(size, graph, groups := np.arange(size), np.zeros(size), scratch):
-            size = search.contract(size, graph, groups, graph := search.room_for(graph), scratch)
-            labels = groups[labels]
-        wrong = (labels[edges.first] == labels[edges.second]) == (shifted < 0)
-        return Senses.of(word, labels, loss=float(np.abs(shifted[wrong]).sum()))
+        graph = SignedGraph.of(word)
+        solution = solve(graph, rng, start_labels(word, start), self.effort)
+        return Senses.of(word, self._finish(graph, solution.labels), **solution.details)
+
+    def _finish(self, graph: SignedGraph, labels: Ints) -> Ints:
+        return labels
 
 
 @dataclass(frozen=True)
 class UnsplitCorrelation(Correlation):
-    """Correlation clustering that keeps unconnected clusters together."""
+    """Correlation clustering with few senses: those that no judgment sets apart are one. Same loss."""
+
+    def _finish(self, graph: SignedGraph, labels: Ints) -> Ints:
+        return graph.pack(labels)

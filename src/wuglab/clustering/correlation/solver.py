@@ -1,0 +1,98 @@
+"""How long the search for the lowest loss goes on."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wuglab.arrays import Ints
+from wuglab.clustering.correlation.signed import SignedGraph
+from wuglab.clustering.multilevel import Climber, agglomerate
+
+SHAKE = 1.6  # above 1, so that some edges change sign
+PATIENCE = 20  # fruitless rounds before a restart
+PROBES = 8  # fresh descents that must all agree for a graph to count as easy
+DESCENTS_PER_EDGE_OF_GAP = 100
+MAX_DESCENTS = 1000
+MAX_EDGE_VISITS = 20_000_000
+WARM_SHARE = 0.2  # of the effort, when an earlier partition is at hand
+
+
+class Solution(NamedTuple):
+    labels: Ints
+    loss: float
+    lower_bound: float
+
+    @property
+    def details(self) -> dict[str, float | bool]:
+        return {"loss": self.loss, "lower_bound": self.lower_bound, "proven": self.lower_bound == self.loss}
+
+
+class _Search:
+    """The best partition so far, and the best bound."""
+
+    def __init__(self, graph: SignedGraph, labels: Ints, rng: np.random.Generator):
+        self.graph, self.climber = graph, Climber(graph.lists, graph.adjacency[2], rng)
+        self.climber.climb(labels, shake=0.0)
+        self.labels, self.loss = labels, graph.loss(labels)
+        self.bound = graph.lower_bound(labels) if self.loss else 0.0
+
+    @property
+    def proven(self) -> bool:
+        return self.graph.proves(self.bound, self.loss)
+
+    def attempt(self, labels: Ints, patience: int = 0, limit: int = 1) -> float:
+        """Climb from `labels`, and return the loss reached."""
+        graph = self.graph
+        goal = graph.weight.clip(0).sum() - self.bound - 0.999 * graph.step
+        self.climber.climb(labels, SHAKE, patience, limit, goal)
+        loss = graph.loss(labels)
+        if loss < self.loss or (loss == self.loss and not self.proven):
+            self.bound = max(self.bound, graph.lower_bound(labels))
+        if loss < self.loss:
+            self.labels, self.loss = labels, loss
+        return loss
+
+    def budget(self, effort: float) -> int:
+        """The descents that the gap between loss and bound is worth."""
+        weight = self.graph.weight
+        gap = (self.loss - self.bound) / np.abs(weight).mean()
+        return int(effort * min(DESCENTS_PER_EDGE_OF_GAP * gap, MAX_DESCENTS, MAX_EDGE_VISITS / len(weight)))
+
+    def run(self, effort: float) -> None:
+        first_loss, size = self.loss, self.graph.size
+        for _ in range(max(round(PROBES * effort), 2)):
+            if self.proven or self.attempt(np.arange(size)) != first_loss:
+                break
+        else:
+            return
+        labels = self.labels.copy()
+        while not self.proven and (left := self.budget(effort) - self.climber.descents) > 0:
+            self.attempt(labels, PATIENCE, left)
+            labels = np.arange(size)
+
+
+def solve(
+    graph: SignedGraph, rng: np.random.Generator, start: Ints | None = None, effort: float = 1
+) -> Solution:
+    """A partition of low loss, never above that of `start`, in which -1 means a cluster of its own."""
+    labels = np.arange(graph.size)
+    if not len(graph.weight):
+        return Solution(labels, 0.0, 0.0)
+    if start is not None:
+        labels = graph.split(np.where(start < 0, -1 - labels, start))
+        effort *= WARM_SHARE
+    search = _Search(graph, labels, rng)
+    search.run(effort)
+    return settle(graph, search.labels, search.bound, rng)
+
+
+def settle(graph: SignedGraph, labels: Ints, bound: float, rng: np.random.Generator) -> Solution:
+    """Among partitions of this loss, prefer large clusters, and split them where nothing connects them.
+
+    A use with as much for as against a common sense more often belongs to it than to a sense of its own.
+    """
+    loss = graph.loss(labels)
+    larger = agglomerate(graph.lists, labels, np.ones(graph.size), -0.01 / graph.size**2, rng)
+    labels = graph.split(larger if graph.loss(larger) <= loss else labels)
+    loss = graph.loss(labels)
+    return Solution(labels, loss, loss if graph.proves(bound, loss) else bound)

@@ -1,0 +1,63 @@
+"""Stop when random extra judgments hardly change the senses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wuglab.data import Judgments, Word
+from wuglab.errors import require
+from wuglab.measures.partitions import adjusted_rand
+from wuglab.sampling import Evidence
+from wuglab.stopping.base import Verdict
+
+
+def with_random_annotator(word: Word, share: float, rng: np.random.Generator) -> Word:
+    """The word after one more annotator has judged that share of its weighted pairs, uniformly at random."""
+    rows, edges = word.judgments, word.graph.edges
+    count = int(share * len(edges.weight))
+    if not count:
+        return word
+    chosen = rng.choice(len(edges.weight), count, replace=False, shuffle=False)
+    return word.with_judgments(
+        Judgments(
+            np.concatenate((rows.first, edges.first[chosen])),
+            np.concatenate((rows.second, edges.second[chosen])),
+            np.concatenate((rows.annotator, np.full(count, len(rows.annotators)))),
+            np.concatenate((rows.value, rng.integers(word.scale.low, word.scale.high + 1, count))),
+            np.concatenate((rows.round, np.full(count, rows.round.max()))),
+            (*rows.annotators, rows.annotators[-1] + "+"),  # a new name that sorts last
+        )
+    )
+
+
+@dataclass(frozen=True)
+class Gambette:
+    """Robustness after Gambette and Guénoche (2011), in the form of Kotchourko (2021, section 5.5.2).
+
+    Each of `repeats` times, a `share` of the weighted pairs gets one more, random judgment, and the study's
+    clusterer starts afresh. The statistic is the mean adjusted Rand index with the present senses, over the
+    uses that have one. The rule stops above `threshold`, once `min_judgments` are spent.
+    """
+
+    repeats: int = 10
+    share: float = 0.1
+    threshold: float = 0.9
+    min_judgments: int = 100
+
+    def __post_init__(self) -> None:
+        require(self.repeats >= 1, "repeats must be at least 1")
+        require(0 < self.share <= 1, "share must lie above 0, up to 1")
+        require(0 <= self.threshold <= 1, "threshold must lie between 0 and 1")
+
+    def assess(self, study: Evidence, rng: np.random.Generator) -> Verdict:
+        labels = study.senses().assignment
+        placed = labels >= 0
+        if not placed.any():
+            return Verdict(False, np.nan)
+        total = 0.0
+        for _ in range(self.repeats):
+            # A start from the present senses would settle every tie in their favour.
+            disturbed = study.clusterer.cluster(with_random_annotator(study.word, self.share, rng), rng)
+            total += adjusted_rand(labels[placed], disturbed.assignment[placed])
+        robustness = total / self.repeats
+        return Verdict(robustness > self.threshold and study.spent >= self.min_judgments, robustness)
