@@ -1,0 +1,126 @@
+"""`wuglab next`, and the options that it shares with `wuglab study`."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from wuglab.cli.common import Data, Jobs, Out, ScaleText, Words, progress_bar, read_data
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from wuglab.data import Dataset
+    from wuglab.study.loop import Pair
+
+MachineScores = Annotated[
+    Path | None, Parameter(help="A table of a model's scores for pairs, as a head start.")
+]
+Allowed = Annotated[Path | None, Parameter(help="A table of the only pairs that may be asked for.")]
+
+
+@Parameter(name="*", group="Steering")
+@dataclass(frozen=True, kw_only=True)
+class SteeringOptions:
+    """The fields of `wuglab.study.Steering`, where None leaves one as it is.
+
+    Parameters
+    ----------
+    goal
+        What the pairs should settle. Default: senses.
+    target_ari
+        Stop a word when its senses very likely reach this adjusted Rand index. Default: 0.9.
+    change_width
+        Stop a word when its graded change has a 90% interval this narrow. Default for --goal change: 0.15.
+    budget
+        The most judgments that one word may have.
+    sampler
+        How pairs are chosen. Default: adaptive.
+    clusterer
+        How senses are found. Default: bayes.
+    stopping
+        The stopping rule. Default: confidence.
+    seed
+        The same seed and judgments give the same pairs. Default: 0.
+    """
+
+    goal: Literal["senses", "change"] | None = None
+    target_ari: float | None = None
+    change_width: float | None = None
+    budget: int | None = None
+    sampler: str | None = None
+    clusterer: str | None = None
+    stopping: str | None = None
+    seed: int | None = None
+
+
+def given(steering: SteeringOptions | None, **others: object) -> dict[str, Any]:
+    """The options that were set."""
+    options = (asdict(steering) if steering else {}) | others
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def read_evidence(
+    data: Path, words: str | None, scale: Any, machine_scores: Path | None, allowed: Path | None
+) -> tuple["Dataset", "dict[str, list[Pair]] | None"]:
+    from wuglab import formats
+
+    dataset = read_data(data, words, scale)
+    if machine_scores:
+        dataset = formats.with_machine_scores(dataset, machine_scores)
+    return dataset, formats.read_pairs(allowed, dataset) if allowed else None
+
+
+def print_progress(table: "pd.DataFrame") -> None:
+    shown = table.dropna(axis="columns", how="all")
+    shown = shown.astype({name: "float64" for name, kind in shown.dtypes.items() if kind == "Int64"})
+    whole = {name: "{:.0f}".format for name, kind in table.dtypes.items() if kind == "Int64"}
+    print(shown.to_string(index=False, na_rep="-", float_format="{:.2f}".format, formatters=whole))
+
+
+def command(
+    data: Data,
+    *,
+    out: Out = Path("next-round"),
+    pairs: Annotated[
+        int | None, Parameter(help="The most pairs per word. Default without --total: 100.")
+    ] = None,
+    total: Annotated[
+        int | None, Parameter(help="The most pairs in all, given to the words that gain most.")
+    ] = None,
+    format: Annotated[Literal["durel", "phitag"], Parameter(help="The tool to write for.")] = "durel",
+    pending: Annotated[
+        bool, Parameter(help="Count on answers to the unjudged pairs of instances files.")
+    ] = True,
+    repeats: Annotated[
+        bool, Parameter(help="Allow judged pairs that some annotator has not had.", negative="")
+    ] = False,
+    machine_scores: MachineScores = None,
+    allowed: Allowed = None,
+    words: Words = None,
+    scale: ScaleText = None,
+    jobs: Jobs = None,
+    steering: SteeringOptions | None = None,
+) -> None:
+    """Write the next pairs to judge, for DURel or PhiTag, and say how far each word has come."""
+    from wuglab.formats import read_instances
+    from wuglab.study import next_round
+
+    dataset, allowed_pairs = read_evidence(data, words, scale, machine_scores, allowed)
+    with progress_bar("Choosing pairs") as progress:
+        round_ = next_round(
+            dataset,
+            pairs,
+            total=total,
+            allowed=allowed_pairs,
+            uploaded=read_instances(data, dataset) if pending else None,
+            repeats=repeats,
+            jobs=jobs,
+            progress=progress,
+            **given(steering),
+        )
+    round_.save(out, format)
+    print_progress(round_.progress.drop(columns="note"))
+    print(round_.summary())
+    print(f"The files are in {out}.")

@@ -1,0 +1,114 @@
+"""The tables of a study file. docs/study.md explains them."""
+
+APPLICATION_ID = 0x5755474C  # "WUGL"
+
+_FIRST_VERSION = (
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE words (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL UNIQUE,
+        gold TEXT NOT NULL DEFAULT '{}',
+        limited INTEGER NOT NULL DEFAULT 0,
+        judged INTEGER NOT NULL DEFAULT 0,
+        edition INTEGER NOT NULL DEFAULT 0,
+        rule_met INTEGER NOT NULL DEFAULT 0,
+        closed INTEGER NOT NULL DEFAULT 0,
+        at_least INTEGER NOT NULL DEFAULT 0,
+        exhausted_for TEXT NOT NULL DEFAULT '[]',
+        memory TEXT NOT NULL DEFAULT '{}',
+        problem TEXT NOT NULL DEFAULT '')""",
+    """CREATE TABLE uses (
+        id INTEGER PRIMARY KEY,
+        word INTEGER NOT NULL REFERENCES words,
+        identifier TEXT NOT NULL,
+        grouping TEXT NOT NULL,
+        context TEXT NOT NULL,
+        target_start INTEGER, target_end INTEGER,
+        sentence_start INTEGER, sentence_end INTEGER,
+        extra TEXT NOT NULL,
+        UNIQUE (word, identifier))""",
+    """CREATE TABLE machine_scores (
+        word INTEGER NOT NULL REFERENCES words,
+        first INTEGER NOT NULL REFERENCES uses,
+        second INTEGER NOT NULL REFERENCES uses,
+        score REAL NOT NULL)""",
+    "CREATE INDEX machine_scores_by_word ON machine_scores (word)",
+    """CREATE TABLE allowed (
+        word INTEGER NOT NULL REFERENCES words,
+        pair INTEGER NOT NULL,
+        PRIMARY KEY (word, pair)) WITHOUT ROWID""",
+    """CREATE TABLE people (
+        id INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        organiser INTEGER NOT NULL DEFAULT 0,
+        token_hash TEXT UNIQUE,
+        revoked INTEGER NOT NULL DEFAULT 0,
+        seen REAL NOT NULL DEFAULT 0,
+        word INTEGER REFERENCES words,
+        stint INTEGER NOT NULL DEFAULT 0,
+        UNIQUE (name, organiser))""",
+    """CREATE TABLE queue (
+        id INTEGER PRIMARY KEY,
+        word INTEGER NOT NULL REFERENCES words,
+        pair INTEGER NOT NULL)""",
+    "CREATE INDEX queue_by_word ON queue (word)",
+    """CREATE TABLE assignments (
+        id INTEGER PRIMARY KEY,
+        word INTEGER NOT NULL REFERENCES words,
+        pair INTEGER NOT NULL,
+        person INTEGER NOT NULL REFERENCES people,
+        first INTEGER NOT NULL REFERENCES uses,
+        second INTEGER NOT NULL REFERENCES uses,
+        state TEXT NOT NULL CHECK (state IN ('open', 'done', 'expired')),
+        turn INTEGER NOT NULL,
+        expires REAL NOT NULL,
+        UNIQUE (person, pair))""",
+    "CREATE INDEX assignments_by_state ON assignments (state, person, turn)",
+    "CREATE INDEX assignments_by_turn ON assignments (turn)",
+    """CREATE TABLE judgments (
+        id INTEGER PRIMARY KEY,
+        word INTEGER NOT NULL REFERENCES words,
+        pair INTEGER NOT NULL,
+        person INTEGER NOT NULL REFERENCES people,
+        first INTEGER NOT NULL REFERENCES uses,
+        second INTEGER NOT NULL REFERENCES uses,
+        value REAL,
+        round INTEGER,
+        extra TEXT NOT NULL,
+        assignment INTEGER REFERENCES assignments,
+        supersedes INTEGER UNIQUE REFERENCES judgments,
+        withdrawn INTEGER NOT NULL DEFAULT 0)""",
+    "CREATE INDEX judgments_by_word ON judgments (word)",
+    "CREATE INDEX judgments_by_pair ON judgments (pair, person)",
+    """CREATE VIEW current_judgments AS SELECT * FROM judgments AS earlier
+        WHERE NOT withdrawn AND NOT EXISTS (SELECT 1 FROM judgments WHERE supersedes = earlier.id)""",
+    """CREATE TRIGGER count_judgments AFTER INSERT ON judgments BEGIN
+        UPDATE words SET
+            judged = judged + (NOT new.withdrawn)
+                - (SELECT count(*) FROM judgments WHERE id = new.supersedes AND NOT withdrawn),
+            edition = edition + (new.supersedes IS NOT NULL),
+            exhausted_for = '[]'
+        WHERE id = new.word; END""",
+    """CREATE TRIGGER never_update_judgments BEFORE UPDATE ON judgments
+        BEGIN SELECT RAISE(ABORT, 'judgments are only appended'); END""",
+    """CREATE TRIGGER never_delete_judgments BEFORE DELETE ON judgments
+        BEGIN SELECT RAISE(ABORT, 'judgments are only appended'); END""",
+    """CREATE TABLE assessments (
+        word INTEGER PRIMARY KEY REFERENCES words,
+        edition INTEGER NOT NULL,
+        judged INTEGER NOT NULL,
+        progress TEXT NOT NULL,
+        senses TEXT NOT NULL)""",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST_VERSION]
+"""Entry n takes a file from version n to n + 1. Append to this list; never edit a released entry."""
+
+
+def pair_number(one: int, other: int) -> int:
+    """The `pair` column: one number for two rows of `uses`, in either order."""
+    return min(one, other) << 32 | max(one, other)
+
+
+def pair_ends(pair: int) -> tuple[int, int]:
+    return divmod(pair, 1 << 32)

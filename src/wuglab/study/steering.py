@@ -1,0 +1,174 @@
+"""What a real study aims at, and how far a word has come. Rounds of files and live studies share both."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from wuglab.clustering import CLUSTERERS, Clusterer
+from wuglab.data import Word
+from wuglab.errors import require, unknown
+from wuglab.sampling import SAMPLERS, Sampler
+from wuglab.seeds import derive_seed
+from wuglab.stopping import STOPPING_RULES, StoppingRule
+from wuglab.study.loop import Pair, Study
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+GOALS = ("senses", "change")
+DEFAULT_CHANGE_WIDTH = 0.15
+_ATTEMPTS = 3
+
+
+class WordProgress(NamedTuple):
+    """`remaining` estimates the judgments still needed. The change interval spans the outer two periods."""
+
+    uses_judged: int
+    senses: int
+    expected_ari: float | None
+    change_low: float | None
+    change_high: float | None
+    stop: bool
+    remaining: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Steering:
+    """How pairs are chosen, and when a word is finished.
+
+    Parameters
+    ----------
+    goal
+        What the pairs should settle: senses, or change between periods.
+    target_ari
+        Stop a word when its senses are expected to reach this adjusted Rand index. Default: 0.9.
+    change_width
+        Stop a word when the 90% interval of its graded change is this narrow. Default with goal change: 0.15.
+    budget
+        The most judgments that one word may have.
+    sampler
+        How pairs are chosen.
+    clusterer
+        How senses are found.
+    stopping
+        The stopping rule.
+    seed
+        The same seed and judgments give the same pairs.
+    """
+
+    goal: str = "senses"
+    target_ari: float | None = None
+    change_width: float | None = None
+    budget: int | None = None
+    sampler: str | Sampler = "adaptive"
+    clusterer: str | Clusterer = "bayes"
+    stopping: str | StoppingRule = "confidence"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.goal not in GOALS:
+            raise unknown("goal", self.goal, GOALS)
+        require(self.budget is None or self.budget >= 1, "a word's budget must be at least 1")
+        require(self.goal == "senses" or self.sampler == "adaptive", "only the adaptive sampler takes a goal")
+        require(
+            self.stopping == "confidence" or (self.target_ari is None and self.change_width is None),
+            "a target ARI or change width needs the stopping rule confidence",
+        )
+        require(
+            self.target_ari is None or (self.change_width is None and self.goal != "change"),
+            "a target ARI goes with the goal senses, and a change width with the goal change; choose one",
+        )
+
+    @property
+    def limit(self) -> int | None:
+        """The most judgments per word, if the budget or the stopping rule fixes it."""
+        if self.budget is None and self.stopping == "budget":
+            return getattr(STOPPING_RULES.resolve("budget"), "judgments", None)
+        return self.budget
+
+    def strategies(self) -> tuple[Sampler, Clusterer, StoppingRule]:
+        aim = {"goal": self.goal} if self.sampler == "adaptive" else {}
+        targets: dict[str, float | None] = {}
+        if self.stopping == "confidence":
+            width = self.change_width
+            if width is None and self.goal == "change":
+                width = DEFAULT_CHANGE_WIDTH
+            targets = {"target_ari": self.target_ari, "change_width": width}
+        elif self.stopping == "budget":
+            targets = {"judgments": self.budget}
+        targets = {name: value for name, value in targets.items() if value is not None}
+        return (
+            SAMPLERS.resolve(self.sampler, **aim),
+            CLUSTERERS.resolve(self.clusterer),
+            STOPPING_RULES.resolve(self.stopping, **targets),
+        )
+
+    def check(self, word: Word) -> None:
+        """Refuse a word that cannot be steered this way."""
+        require(
+            not any(use.is_sense for use in word.uses),
+            f"{word.name} pairs uses with sense descriptions; a study can only ask for pairs of uses",
+        )
+        require(
+            len(word.groupings) >= 2 or (self.goal != "change" and self.change_width is None),
+            f"aiming at change needs two periods, but the uses of {word.name} have {len(word.groupings)}",
+        )
+
+    def study(self, word: Word, allowed: Iterable[Pair] | None = None) -> Study:
+        # Early on, a use has one or two judgments: one "cannot decide" must not write it off.
+        word = replace(word, noise_share=1.0)
+        return Study(word, *self.strategies(), seed=derive_seed(self.seed, word.name), allowed=allowed)
+
+    def verdict(self, study: Study) -> tuple[bool, int | None]:
+        """Whether to stop, and about how many judgments remain."""
+        if study.size < 2 or (self.budget is not None and study.spent >= self.budget):
+            return True, 0
+        stop, _, remaining = study.verdict()
+        if stop or remaining is None:
+            return bool(stop), 0 if stop else None
+        return False, int(remaining if self.budget is None else min(remaining, self.budget - study.spent))
+
+    def progress(self, study: Study) -> WordProgress:
+        word, senses = study.word, study.senses()
+        expected_ari = senses.expected_ari if study.spent else None
+        low = high = None
+        if study.spent and senses.posterior is not None and len(word.groupings) >= 2:
+            earliest, *_, latest = word.groupings.values()
+            low, high = senses.posterior.change(earliest, latest)[:2]
+        return WordProgress(
+            int(word.graph.judged.sum()),
+            len(senses.sizes),
+            rounded(expected_ari),
+            rounded(low),
+            rounded(high),
+            *self.verdict(study),
+        )
+
+
+def ask_distinct(study: Study, count: int) -> list[Pair]:
+    """Up to `count` different pairs, which the study then counts as closed.
+
+    A blind sampler may repeat itself or hit closed pairs, so one empty answer does not mean that it is dry.
+    """
+    found: dict[frozenset[str], Pair] = {}
+    misses = 0
+    while len(found) < count and misses < _ATTEMPTS:
+        pairs = study.ask(count - len(found))
+        misses = 0 if pairs else misses + 1
+        found.update((frozenset(pair), pair) for pair in pairs)
+        study.close(pairs)
+    return list(found.values())
+
+
+def rounded(value: float | None) -> float | None:
+    return None if value is None or math.isnan(value) else round(float(value), 3)
+
+
+def progress_table(rows: Iterable[Mapping[str, object]]) -> "pd.DataFrame":
+    """Rows that include the fields of `WordProgress`, with counts that stay whole where some are missing."""
+    import pandas as pd
+
+    counts = dict.fromkeys(("uses_judged", "senses", "remaining"), "Int64")
+    scores = dict.fromkeys(("expected_ari", "change_low", "change_high"), "float64")
+    return pd.DataFrame(list(rows)).astype(counts | scores)

@@ -1,0 +1,98 @@
+"""What the handlers of one study share: its file, its address, cookies and templates."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from wuglab.errors import InputError
+from wuglab.study import Store
+from wuglab.study.people import Person
+from wuglab.web import text
+
+Result = TypeVar("Result")
+Form = dict[str, str]
+
+_COOKIE_SECONDS = 90 * 24 * 3600
+NO_ACCESS = "This page needs a valid personal link. Open yours again, or ask the organiser for a new one."
+
+_templates = Environment(
+    loader=PackageLoader("wuglab.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters.update(pieces=text.pieces, direction=text.direction, blocks=text.blocks)
+
+
+class Site:
+    def __init__(self, store: Store, address: str):
+        self.store, self.address = store, address
+        self.base = urlsplit(address).path
+        self._identity = store.identity
+        # SQLite has one writer. One thread serves annotators in order of arrival, with no lock to race for.
+        self._thread = ThreadPoolExecutor(1)
+
+    async def in_turn(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        """Run brief work on the shared connection."""
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self.store.close()
+
+    def page(self, template: str, status: int = 200, **context: Any) -> HTMLResponse:
+        return HTMLResponse(_templates.get_template(template).render(base=self.base, **context), status)
+
+    def redirect(self, path: str) -> RedirectResponse:
+        return RedirectResponse(self.base + path, 303)
+
+    def token(self, request: Request, organiser: bool = False) -> str:
+        return request.cookies.get(self._cookie(organiser), "")
+
+    def visitor(self, request: Request, organiser: bool = False) -> Person | None:
+        person = self.store.people.identify(self.token(request, organiser))
+        return person if person and person.organiser == organiser else None
+
+    def admit(self, request: Request, organiser: bool = False) -> Person:
+        if person := self.visitor(request, organiser):
+            return person
+        raise HTTPException(403, NO_ACCESS)
+
+    def remember(self, response: Response, organiser: bool, token: str | None) -> None:
+        """Keep a token in the browser, or with None remove it."""
+        response.set_cookie(
+            self._cookie(organiser),
+            token or "",
+            max_age=_COOKIE_SECONDS if token else 0,
+            path=self.base or "/",
+            secure=self.address.startswith("https:"),
+            httponly=True,
+            samesite="lax",
+        )
+
+    def _cookie(self, organiser: bool) -> str:
+        # Cookies ignore ports, so each study needs its own. An organiser may annotate too.
+        return f"wuglab-{self._identity}-{'organiser' if organiser else 'annotator'}"
+
+
+async def read_form(request: Request) -> Form:
+    if request.method != "POST":
+        return {}
+    async with request.form(max_files=0, max_fields=20) as form:
+        return {name: str(value) for name, value in form.items()}
+
+
+def number(form: Form, field: str) -> int:
+    try:
+        return int(form.get(field, ""))
+    except ValueError:
+        raise InputError(f"the form lacks a number for {field}") from None
