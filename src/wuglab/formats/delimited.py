@@ -42,10 +42,7 @@ def read_delimited(
     if separator + '"' in separator + lines[header.line - 1]:
         table = quoted()
     else:
-        body = enumerate(islice(lines, header.line, None), header.line + 1)
-        table = header.collect(
-            ((number, line.rstrip("\r").split(separator)) for number, line in body), source
-        )
+        table = _plain_table(lines, header, source)
         if b'"' in content and any(line.startswith('"') or separator + '"' in line for line in lines):
             try:
                 other = quoted()
@@ -78,6 +75,12 @@ def _header_candidates(lines: list[str]) -> Iterator[tuple[int, list[str], str]]
             for separator in "\t;,":
                 cells = next(csv.reader([line.replace("\r", "")], delimiter=separator), [])
                 yield number, cells, separator
+
+
+def _plain_table(lines: list[str], header: Header, source: str) -> Table:
+    body = lines[header.line : len(lines) - (lines[-1] == "")]
+    rows = enumerate((line.rstrip("\r").split(header.separator) for line in body), header.line + 1)
+    return header.collect_regular(body, source) or header.collect(rows, source)
 
 
 def _quoted_rows(lines: list[str], header: Header, source: str) -> Iterator[Row]:

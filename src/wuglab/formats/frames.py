@@ -9,6 +9,7 @@ from wuglab.formats.columns import JUDGMENTS, NON_LABEL, SENSES, USES, Kind
 from wuglab.formats.problems import Problems
 from wuglab.formats.records import Columns, judgment_columns, use_columns
 from wuglab.formats.table import Header, Table, cell_text, checked
+from wuglab.formats.text import each, guard
 from wuglab.formats.words import build_words, lemmas_of
 
 if TYPE_CHECKING:
@@ -74,6 +75,8 @@ def from_pandas(
     tables = {kind: _table(frame, kind) for kind, frame in given if frame is not None}
     if JUDGMENTS in tables:
         table = tables[JUDGMENTS]
+        for column in {"annotator", "comment"} & table.columns.keys():
+            table.columns[column] = each(guard, table[column])  # since reading undoes a file's guards
         flags = table.columns.pop("undecided", None) or [""] * len(table)
         table.columns["judgment"] = [
             NON_LABEL if flag == "True" and not text else text for text, flag in zip(table["judgment"], flags)

@@ -20,7 +20,7 @@ def resolve(word: Word, texts: Collection[str]) -> Mapping[str, int]:
     if distinct <= word.index.keys():
         return word.index
     system = [use.extra.get("identifier_system", "").strip() for use in word.uses]
-    spellings = [word.index, _unique([guard(name) for name in word.ids]), _unique(system)]
+    spellings = [word.index, {guard(name): use for name, use in word.index.items()}, _unique(system)]
     best = max(spellings, key=lambda spelling: len(distinct & spelling.keys()))
     loose = _unique([clean(name) for name in word.ids])
     if not loose.keys() & spellings[-1].keys():

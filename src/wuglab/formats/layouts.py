@@ -1,8 +1,8 @@
 """Which files make up a data set, going by their names and folders."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from wuglab.errors import InputError
 from wuglab.formats import limits
@@ -53,7 +53,7 @@ def classify(file: File) -> tuple[Kind | None, str]:
     return None, ""
 
 
-def find_bundles(files: Iterable[File], source: str, problems: Problems) -> list[Bundle]:
+def find_bundles(files: list[File], source: str, problems: Problems) -> list[Bundle]:
     """One data set's bundles. Where a folder holds its data in two forms, only one is taken."""
     # A form is a folder of word folders, or the flat names at one depth.
     forms: dict[tuple[tuple[str, ...], int], dict[str, Bundle]] = {}
@@ -68,10 +68,14 @@ def find_bundles(files: Iterable[File], source: str, problems: Problems) -> list
                 "is not read; the names that count are uses, judgments and WORD_judgments", file.source
             )
 
+    # A release's data/ folder comes first, unless it belongs to a copy further down. Then the shallowest.
+    top = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*(file.parts[:-1] for file in files)))))
     ranked = []
     for (parent, depth), named in forms.items():
         if bundles := [bundle for bundle in named.values() if {USES, JUDGMENTS} & bundle.files.keys()]:
-            ranked.append(((not _files(bundles, JUDGMENTS), parent[-1:] != ("data",), depth), bundles))
+            in_data = parent[-1:] == ("data",)
+            is_release = in_data and len(parent) <= top + 1
+            ranked.append(((not _files(bundles, JUDGMENTS), not is_release, depth, not in_data), bundles))
     if not ranked:
         raise InputError(
             "found no uses or judgments, such as data/WORD/judgments.csv or WORD_judgments.csv",

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -132,6 +133,9 @@ def _read_bundles(
                     f"the word {shown(word.name)} is also in other files", next(iter(tables.values())).source
                 )
         limits.check(len(found), limits.WORDS, "words", source)
+    # Only judgments state a scale, so a word that has none yet takes that of the others.
+    if len(scales := {word.scale for word in found.values() if len(word.judgments)}) == 1:
+        found = {name: replace(word, scale=next(iter(scales))) for name, word in found.items()}
     return found
 
 

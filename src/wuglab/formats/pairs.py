@@ -12,7 +12,7 @@ from wuglab.formats.columns import INSTANCES, JUDGMENTS, PAIR, SCORES, USES, Kin
 from wuglab.formats.files import File, PathLike, is_table, open_files
 from wuglab.formats.identifiers import count_known
 from wuglab.formats.judgments import instance_pairs, read_ends
-from wuglab.formats.layouts import classify
+from wuglab.formats.layouts import classify, find_bundles
 from wuglab.formats.problems import Problems
 from wuglab.formats.reading import read_table
 from wuglab.formats.table import Table
@@ -20,6 +20,8 @@ from wuglab.formats.text import clean, each, number, shown, unguard, word_name
 from wuglab.formats.words import owners_of, row_lemmas
 
 Pair = tuple[str, str]
+
+_OTHER_WORD = "\0"
 
 
 def read_pairs(path: PathLike, dataset: Dataset) -> dict[str, list[Pair]]:
@@ -33,8 +35,11 @@ def read_pairs(path: PathLike, dataset: Dataset) -> dict[str, list[Pair]]:
 
 def read_instances(path: PathLike, dataset: Dataset) -> dict[str, list[Pair]]:
     """The pairs, judged or not, in the instances tables of the data set at `path`. It may have none."""
+    if is_table(Path(path)):
+        return {}
     with open_files(Path(path)) as files:
-        return _read_pairs([file for file in files if classify(file)[0] is INSTANCES], dataset)
+        bundles = find_bundles(files, str(path), Problems())
+        return _read_pairs([file for bundle in bundles for file in bundle.files.get(INSTANCES, ())], dataset)
 
 
 def with_machine_scores(dataset: Dataset, path: PathLike) -> Dataset:
@@ -81,6 +86,7 @@ def _tables_by_word(
     by_lemma |= {name: name for name in ("", *dataset)}
     owners = owners_of((use.identifier, name) for use, name in uses)
     known = {text for use, _ in uses for text in (use.identifier, use.extra.get("identifier_system")) if text}
+    loose = set(map(clean, known))
     named_words = [_named_word(file, dataset) for file in files]
     per_word = any(named_words)
     for file, named in zip(files, named_words):
@@ -97,7 +103,9 @@ def _tables_by_word(
         elif per_word:
             continue
         else:
-            keys = [*dataset] * len(table) if len(dataset) == 1 else row_lemmas(table, owners)
+            found = [*dataset] * len(table) if len(dataset) == 1 else row_lemmas(table, owners)
+            rows = zip(found, *(each(lambda text: clean(text) in loose, table[name]) for name in PAIR))
+            keys = [name if any(is_known) else _OTHER_WORD for name, *is_known in rows]
         for name, part in table.split(keys).items():
             if name in dataset:
                 yield dataset[name], part
@@ -105,7 +113,9 @@ def _tables_by_word(
                 message = f"cannot tell whose use {shown(part[PAIR[0]][0])} is; check it, or give its lemma"
                 raise InputError(message, part.source, part.lines[0])
             elif not per_word:
-                problems.warn("rows of a word that is not loaded are left out", part.source, part.lines[0])
+                problems.warn(
+                    "rows that belong to none of the loaded words are left out", part.source, part.lines[0]
+                )
 
 
 def _pair_files(files: list[File], kind: Kind) -> list[File]:

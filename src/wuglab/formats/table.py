@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import islice, repeat
 
 from wuglab.errors import InputError
 from wuglab.formats import limits
@@ -12,6 +12,8 @@ from wuglab.formats.text import shown
 
 HEADER_LINES = 50
 BATCH = 10_000
+# Longer tables are read in batches, which is slower but needs less memory.
+REGULAR_LINES = 100_000
 
 Row = tuple[int, list[str]]
 
@@ -94,17 +96,32 @@ class Header:
         columns: list[list[str]] = [[] for _ in self.names]
         usable = self._usable(rows, table)
         shared: dict[str, str] = {}
-        while batch := list(islice(usable, BATCH)):
+        while batch := list(islice(usable, min(BATCH, limits.TABLE_CELLS // len(columns)))):
             limits.check(len(table) * len(columns), limits.TABLE_CELLS, "cells in a table", source)
             for column, cells in zip(columns, zip(*batch)):
                 # In a long table, keeping each text once takes a fraction of the memory.
                 column.extend(map(shared.setdefault, cells, cells) if len(table) > BATCH else cells)
             if len(shared) > limits.DATASET_USES:
                 shared.clear()
+        return replace(table, columns=self._named(columns))
+
+    def collect_regular(self, lines: list[str], source: str) -> Table | None:
+        """`collect` for the usual file, whose lines are all whole rows, in one split. None for others."""
+        width, key = len(self.names), self.reach - 1
+        if len(lines) > REGULAR_LINES or set(map(str.count, lines, repeat(self.separator))) != {width - 1}:
+            return None
+        cells = self.separator.join(map(str.rstrip, lines, repeat("\r"))).split(self.separator)
+        if any(cell == self.cells[key] or not cell.strip() for cell in set(cells[key::width])):
+            return None
+        columns = self._named([cells[position::width] for position in range(width)])
+        return Table(source, self.kind, columns, list(range(self.line + 1, self.line + 1 + len(lines))))
+
+    def _named(self, columns: list[list[str]]) -> dict[str, list[str]]:
+        named: dict[str, list[str]] = {}
         for position, (name, column) in enumerate(zip(self.names, columns), 1):
             if name:
-                table.columns[f"{name}_{position}" if name in table else name] = column
-        return table
+                named[f"{name}_{position}" if name in named else name] = column
+        return named
 
     def _usable(self, rows: Iterable[Row], table: Table) -> Iterator[list[str]]:
         width, reach = len(self.names), self.reach

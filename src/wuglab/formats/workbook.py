@@ -21,6 +21,8 @@ _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     SyntaxError,
+    AttributeError,
+    EOFError,
     LookupError,
     TypeError,
     ValueError,
@@ -81,7 +83,7 @@ def _rows(sheet: Any, source: str) -> Iterator[Row]:
         cells += len(values)
         limits.check(line, limits.TABLE_LINES, "lines in a table", source)
         limits.check(cells, limits.TABLE_CELLS, "cells in a table", source)
-        yield line, [_text(value) for value in values]
+        yield line, ["" if value is None else _text(value) for value in values]
 
 
 def _text(value: object) -> str:

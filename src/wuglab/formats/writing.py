@@ -14,8 +14,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from wuglab.arrays import grouped_median
+from wuglab.arrays import grouped_median, pair_keys
 from wuglab.data import DUREL, Dataset, Judgments, Use, Word
+from wuglab.data.display import counted
 from wuglab.errors import InputError, require, unknown
 from wuglab.formats.columns import JUDGMENT_COLUMNS, NON_LABEL, PAIR, SENTENCE, TARGET, USE_COLUMNS
 from wuglab.formats.output import Output
@@ -197,12 +198,11 @@ def _add_durel_judgments(output: Output, word: Word) -> None:
     require(label_set(word.scale) == label_set(DUREL), f"{word.name} is not judged on DURel's scale 1-4")
     old = word.judgments
     # DURel refuses a second judgment of a pair by one person. Their median leaves the graph as it is.
-    ends = np.sort(np.column_stack((old.first, old.second)))
-    keys = (ends[:, 0] * len(word.ids) + ends[:, 1]) * len(old.annotators) + old.annotator
+    keys = pair_keys(old.first, old.second, len(word.ids)) * len(old.annotators) + old.annotator
     _, medians, _ = grouped_median(keys, old.value)
     rows = np.unique(keys, return_index=True)[1]
     if repeats := len(old) - len(rows):
-        log.warning("%s: %d repeated judgments are merged into medians for DURel.", word.name, repeats)
+        log.warning("%s: %s merged into medians for DURel.", word.name, counted(repeats, "repeated judgment"))
     votes = replace(old.select(np.sort(rows)), value=medians[np.argsort(rows)])
     columns = _judgment_texts(word.with_judgments(votes), "0")
     add_instances(output, word, zip(*(columns[name] for name in PAIR)))
