@@ -125,7 +125,7 @@ def prove(graph: SignedGraph, known: Solution, deadline: float, rng: np.random.G
             found = solve(graph, rng, components(graph.size, graph.first[kept], graph.second[kept]))
             best = min(best, found, key=lambda solution: solution.loss)
         bound = max(bound, reached)
-    return settle(graph, best.labels, bound, rng)
+    return settle(graph, best._replace(lower_bound=bound), rng)
 
 
 @dataclass(frozen=True)

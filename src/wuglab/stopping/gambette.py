@@ -1,6 +1,8 @@
 """Stop when random extra judgments hardly change the senses."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from statistics import fmean
 
 import numpy as np
 
@@ -30,6 +32,13 @@ def with_random_annotator(word: Word, share: float, rng: np.random.Generator) ->
     )
 
 
+@lru_cache(maxsize=1)
+def _disturbed(word: Word, repeats: int, share: float, seed: int) -> list[Word]:
+    """Cached, because a simulation asks for the same copies, and their graphs, for each clusterer."""
+    rng = np.random.default_rng(seed)
+    return [with_random_annotator(word, share, rng) for _ in range(repeats)]
+
+
 @dataclass(frozen=True)
 class Gambette:
     """Robustness after Gambette and Guénoche (2011), in the form of Kotchourko (2021, section 5.5.2).
@@ -54,10 +63,8 @@ class Gambette:
         placed = labels >= 0
         if not placed.any():
             return Verdict(False, np.nan)
-        total = 0.0
-        for _ in range(self.repeats):
-            # A start from the present senses would settle every tie in their favour.
-            disturbed = study.clusterer.cluster(with_random_annotator(study.word, self.share, rng), rng)
-            total += adjusted_rand(labels[placed], disturbed.assignment[placed])
-        robustness = total / self.repeats
+        copies = _disturbed(study.word, self.repeats, self.share, int(rng.integers(2**63)))
+        # A start from the present senses would settle every tie in their favour.
+        results = [study.clusterer.cluster(copy, rng, None).assignment for copy in copies]
+        robustness = fmean(adjusted_rand(labels[placed], result[placed]) for result in results)
         return Verdict(robustness > self.threshold and study.spent >= self.min_judgments, robustness)

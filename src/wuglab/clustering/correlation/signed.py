@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from wuglab.arrays import Bools, Floats, Ints, adjacency
+from wuglab.arrays import Bools, Floats, Ints, adjacency, number_by_size
 from wuglab.clustering.connected import components
 from wuglab.clustering.correlation.bound import explain_conflicts
 from wuglab.clustering.multilevel import TINY, Lists
 from wuglab.data import Word
+from wuglab.kernels import kernel
 
 _FINEST_STEP = 1 / 64
 _BOUND_WORK_PER_EDGE = 200
@@ -76,13 +77,23 @@ class SignedGraph:
 
     def pack(self, labels: Ints) -> Ints:
         """From the largest cluster down, join each to the first that costs nothing to join."""
-        sizes = np.bincount(labels, minlength=self.size)
-        starts, others, edges = adjacency(self.size, labels[self.first], labels[self.second])
-        group = np.full(self.size, -1)
-        groups = 0
-        for cluster in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)].tolist():
-            arcs = slice(starts[cluster], starts[cluster + 1])
-            pull = np.bincount(group[others[arcs]] + 1, self.weight[edges[arcs]], groups + 2)[1:]
-            group[cluster] = chosen = int((pull >= 0).argmax())
-            groups = max(groups, chosen + 1)
+        labels = number_by_size(labels)
+        across = ~self.together(labels)
+        count = int(labels.max(initial=-1)) + 1
+        starts, others, edges = adjacency(count, labels[self.first[across]], labels[self.second[across]])
+        group = np.zeros(count, np.int64)
+        _first_fit((starts, others, self.weight[across][edges]), group, np.zeros(count))
         return group[labels]
+
+
+@kernel
+def _first_fit(graph: Lists, group: Ints, pull: Floats) -> None:
+    starts, neighbours, weights = graph
+    for node in range(len(group)):
+        for arc in range(starts[node], starts[node + 1]):
+            if neighbours[arc] < node:
+                pull[group[neighbours[arc]]] += weights[arc]
+        while pull[group[node]] < 0:
+            group[node] += 1
+        for arc in range(starts[node], starts[node + 1]):
+            pull[group[neighbours[arc]]] = 0.0

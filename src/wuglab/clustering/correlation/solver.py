@@ -83,16 +83,18 @@ def solve(
         effort *= WARM_SHARE
     search = _Search(graph, labels, rng)
     search.run(effort)
-    return settle(graph, search.labels, search.bound, rng)
+    return settle(graph, Solution(search.labels, search.loss, search.bound), rng)
 
 
-def settle(graph: SignedGraph, labels: Ints, bound: float, rng: np.random.Generator) -> Solution:
-    """Among partitions of this loss, prefer large clusters, and split them where nothing connects them.
+def settle(graph: SignedGraph, found: Solution, rng: np.random.Generator) -> Solution:
+    """Among partitions of no higher loss, prefer large clusters, and split them where nothing connects them.
 
     A use with as much for as against a common sense more often belongs to it than to a sense of its own.
     """
-    loss = graph.loss(labels)
-    larger = agglomerate(graph.lists, labels, np.ones(graph.size), -0.01 / graph.size**2, rng)
-    labels = graph.split(larger if graph.loss(larger) <= loss else labels)
-    loss = graph.loss(labels)
-    return Solution(labels, loss, loss if graph.proves(bound, loss) else bound)
+    labels = graph.split(
+        agglomerate(graph.lists, found.labels, np.ones(graph.size), -0.01 / graph.size**2, rng)
+    )
+    if (loss := graph.loss(labels)) > found.loss:  # only where losses differ by less than that preference
+        labels = graph.split(found.labels)
+        loss = graph.loss(labels)
+    return Solution(labels, loss, loss if graph.proves(found.lower_bound, loss) else found.lower_bound)
