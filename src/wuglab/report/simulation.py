@@ -36,8 +36,8 @@ def draw_curves(axes: Any, curves: pd.DataFrame, line: str, order: Sequence[str]
 def add_legend(figure: "Figure") -> None:
     """The first panel's lines, named below the figure."""
     lines = figure.axes[0].get_lines()
-    labels = [line.get_label() for line in lines]
-    columns = min(len(lines), max(int(9 * figure.get_figwidth()) // (max(map(len, map(str, labels))) + 4), 1))
+    labels = [str(line.get_label()) for line in lines]
+    columns = min(len(lines), max(int(9 * figure.get_figwidth()) // (max(map(len, labels)) + 4), 1))
     figure.legend(lines, labels, loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
 
 

@@ -6,7 +6,7 @@ again in fitted worlds, and the settings are moved until the simulated statistic
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -24,17 +24,16 @@ NUDGE = 0.15
 SIMULATED_JUDGMENTS = 50_000
 MAX_COPIES = 20
 MIN_REPEATED_PAIRS = 100
-# Misfit is relative to the observed statistic, or to this where that is next to nothing.
-SMALLEST = np.array([0.1, 0.1, 0.05, 0.05, 0.1, 0.05, 0.005, 0.002])
+# Lowest, first and highest value; then the floor under the observed statistic that misfit is relative to.
 RANGES = {
-    "contrast": (0.5, 3.0),
-    "nuance": (0.01, 1.0),
-    "bias": (0.01, 3.0),
-    "reading": (0.01, 3.0),
-    "slip": (0.01, 3.0),
-    "hardness": (0.01, 10.0),
-    "undecided": (1e-5, 1.0),
-    "obscurity": (0.01, 50.0),
+    "contrast": (0.5, 1.2, 3.0, 0.1),
+    "nuance": (0.01, 0.5, 1.0, 0.1),
+    "bias": (0.01, 0.3, 3.0, 0.05),
+    "reading": (0.01, 0.3, 3.0, 0.05),
+    "slip": (0.01, 0.5, 3.0, 0.1),
+    "hardness": (0.01, 0.5, 10.0, 0.05),
+    "undecided": (1e-5, 0.05, 1.0, 0.005),
+    "obscurity": (0.01, 5.0, 50.0, 0.002),
 }
 
 
@@ -68,6 +67,7 @@ def fit_annotators(words: Iterable[tuple[Word, Ints]], seed: int = 0) -> Persona
         f"fitting annotators needs {MIN_REPEATED_PAIRS} pairs that two people judged; there are {repeated}",
     )
     observed = _moments(items)
+    lowest, start, highest, floor = np.array(list(RANGES.values())).T
     copies = min(-(-SIMULATED_JUDGMENTS // sum(len(word.judgments) for word, _ in items)), MAX_COPIES)
     people = min(max(len(word.judgments.annotators) for word, _ in items), MAX_PEOPLE)
 
@@ -78,17 +78,16 @@ def fit_annotators(words: Iterable[tuple[Word, Ints]], seed: int = 0) -> Persona
             for copy in range(copies)
             for word, labels in items
         )
-        return (simulated - observed) / np.maximum(np.abs(observed), SMALLEST)
+        return (simulated - observed) / np.maximum(np.abs(observed), floor)
 
     def slopes(logs: Floats) -> Floats:
+        """Judgments are whole numbers, so only a large nudge shows the slope."""
         here = misfit(logs)
         return np.column_stack([misfit(logs + nudge) - here for nudge in NUDGE * np.eye(len(logs))]) / NUDGE
 
-    start = np.log([getattr(PersonalAnnotators, name) for name in RANGES])
-    best = least_squares(misfit, start, slopes, np.log(list(RANGES.values())).T, max_nfev=ROUNDS, ftol=0.01).x
-    return replace(
-        PersonalAnnotators(), **{name: float(f"{value:.3g}") for name, value in zip(RANGES, np.exp(best))}
-    )
+    best = least_squares(misfit, np.log(start), slopes, np.log([lowest, highest]), max_nfev=ROUNDS, ftol=0.01)
+    fitted: dict[str, Any] = {name: float(f"{value:.3g}") for name, value in zip(RANGES, np.exp(best.x))}
+    return PersonalAnnotators(**fitted)
 
 
 def _moments(words: Iterable[tuple[Word, Ints]]) -> Floats:
@@ -109,8 +108,8 @@ def _moments(words: Iterable[tuple[Word, Ints]]) -> Floats:
         one, other = np.sort(np.maximum(labels, 0)[np.stack((first, second))], 0)
         residual = _centred(weight, one * graph.size + other)
         between = weight - residual - (word.scale.low + word.scale.high) / 2
-        sums["nuance"] += residual @ residual, len(weight)
-        sums["contrast"] += between @ between, len(weight)
+        sums["nuance"] += float(residual @ residual), len(weight)
+        sums["contrast"] += float(between @ between), len(weight)
 
         blank = np.isnan(votes.value).astype(float)
         voted = np.concatenate((graph.first[votes.pair], graph.second[votes.pair]))
@@ -125,7 +124,8 @@ def _disagreements(word: Word) -> tuple[Ints, Ints, Floats]:
     Studies judge disputed pairs again, so further votes would overstate disagreement.
     """
     votes = word.graph.votes
-    pair, person, value = (column[~np.isnan(votes.value)] for column in votes)
+    decided = ~np.isnan(votes.value)
+    pair, person, value = votes.pair[decided], votes.annotator[decided], votes.value[decided]
     _, starts, counts = np.unique(pair, return_index=True, return_counts=True)
     one = starts[counts > 1]
     return (

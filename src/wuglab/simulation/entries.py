@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Literal, Union, get_args, get_origin, get_type_hints
 
 from wuglab.errors import InputError, require, unknown
 from wuglab.registry import Registry
@@ -42,7 +42,8 @@ def strategy(registry: Registry[Any], entry: str | Mapping[str, Any], folder: Pa
     """A built-in strategy, or a user's own class or object, named as `file.py:Name` or `module:Name`."""
     name, settings = name_and_settings(entry, registry.kind)
     if ":" not in name:
-        types = get_type_hints(type(registry.resolve(name))) if settings else {}
+        hints = get_type_hints(type(registry.resolve(name))) if settings else {}
+        types = {key: hint for key, hint in hints.items() if get_origin(hint) is not ClassVar}
         try:
             return registry.resolve(name, **checked(settings, types, "setting"))
         except InputError as error:

@@ -80,7 +80,8 @@ class SimulatedStudy:
             if not self._waiting.values:
                 self._waiting = self._next_round()
                 self.dry = not self._waiting.values
-            self.study.tell_indexes(*(column[:missing] for column in self._waiting))
+            first, second, values, people = self._waiting
+            self.study.tell_indexes(first[:missing], second[:missing], values[:missing], people[:missing])
             for column in self._waiting:
                 del column[:missing]
         return self.study.word
@@ -123,7 +124,7 @@ def simulate_study(
     judgments made once for all clusterers, which changes no result.
     """
     sampler = SAMPLERS.resolve(sampler)
-    listed = clusterer if isinstance(clusterer, list | tuple) else [clusterer]
+    listed: Sequence[Any] = clusterer if isinstance(clusterer, list | tuple) else [clusterer]
     clusterers = [CLUSTERERS.resolve(one) for one in listed]
     rules = {label(STOPPING_RULES, rule): rule for rule in map(STOPPING_RULES.resolve, stopping)}
     points = sorted(set(checkpoints))

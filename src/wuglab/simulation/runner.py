@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wuglab.parallel import Progress, worker_count
-from wuglab.simulation.grid import Grid
+from wuglab.simulation.grid import Grid, Task
 from wuglab.simulation.workers import Outcome, on_cluster, on_this_machine
 
 if TYPE_CHECKING:
@@ -31,7 +31,8 @@ def run_grid(
 
     worker_count(jobs)
     with nullcontext() if folder is None else saved_runs(Path(folder)) as saved:
-        runs, tasks, places = [], [], []
+        runs: list[Task] = []
+        tasks, places = [], []
         outcomes: dict[int, Outcome] = {}
         for task in grid.tasks():
             missing = []
