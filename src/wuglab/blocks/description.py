@@ -16,7 +16,7 @@ from wuglab.data import Word
 from wuglab.errors import require
 
 MAX_BLOCKS = 30
-PATIENCE = 240
+PATIENCE = 200
 
 
 @cache
@@ -92,6 +92,7 @@ class CodedGraph:
             cell_counts=np.zeros((blocks, blocks, values), np.int64),
             links=np.zeros((size, blocks), np.int64),
             link_counts=np.zeros((size, blocks, values), np.int64),
+            margins=np.zeros(size),
             scores=np.empty(blocks),
             added=np.empty(blocks, np.int64),
             queue=np.empty(size, np.int64),

@@ -18,10 +18,13 @@ SHIFT = 32
 ONE_EDGE = 1 << SHIFT
 FROZEN = math.inf
 TIE = 1e-6  # nats
+OUTSIDE, WAITING, REACHED, SORTED = range(4)
+# Subtracting Gumbel noise and taking the least draws from the Boltzmann distribution, with no exponential.
+NOISE = np.random.default_rng(0).gumbel(size=8192)
 WALK = 4  # steps
 FOLLOWER_EDGES = 4  # a use with more edges does not hang on one hub
 # Plain numbers as arguments would compile each callee once more.
-ALL, ZERO = np.int64(-1), np.int64(0)
+ALL, ZERO, YES, NO = np.int64(-1), np.int64(0), np.True_, np.False_
 
 
 class State(NamedTuple):
@@ -40,6 +43,7 @@ class State(NamedTuple):
     cell_counts: Ints  # blocks x blocks x values
     links: Ints  # uses x blocks: the edges from a use into a block, summed like a cell
     link_counts: Ints  # uses x blocks x values
+    margins: Floats  # per use: roughly the nats by which its block beats the next best
     scores: Floats  # scratch, per block
     added: Ints  # scratch, per block
     queue: Ints  # scratch, per use
@@ -96,7 +100,7 @@ def _length(state: State, blocks: int) -> float:
 def _move(state: State, use: int, block: int, blocks: int) -> None:
     """Put a use into a block. It may come from none (-1)."""
     cells, counts, links, link_counts = state.cells, state.cell_counts, state.links, state.link_counts
-    neighbours, halves = state.neighbours, state.halves
+    neighbours, halves, margins = state.neighbours, state.halves, state.margins
     for sign in range(-1, 2, 2):
         side = block if sign > 0 else state.labels[use]
         if side < 0:
@@ -110,6 +114,7 @@ def _move(state: State, use: int, block: int, blocks: int) -> None:
         for edge in range(state.starts[use], state.starts[use + 1]):
             neighbour, value = np.uint64(neighbours[np.uint64(edge)]), halves[np.uint64(edge)]
             links[neighbour, side] += sign * (ONE_EDGE + value)
+            margins[neighbour] -= 1
             if counts.shape[2]:
                 link_counts[neighbour, side, value // 2] += sign
                 link_counts[neighbour, side, (value + 1) // 2] += sign
@@ -117,17 +122,27 @@ def _move(state: State, use: int, block: int, blocks: int) -> None:
 
 
 @subkernel
-def _sweep(state: State, count: int, blocks: int, coldness: float, rng: np.random.Generator) -> int:
-    """Redraw the block of the first `count` uses in the queue. No block empties. Returns the moves made."""
+def _sweep(
+    state: State, count: int, blocks: int, coldness: float, lazy: bool, rng: np.random.Generator
+) -> int:
+    """Redraw the block of the first `count` uses in the queue. No block empties. Returns the moves made.
+
+    A `lazy` sweep passes over uses whose margin is too wide for a move to be likely.
+    """
     family, top, table, labels, sizes = state.family, state.top, state.log_gamma, state.labels, state.sizes
     cells, counts, links, link_counts = state.cells, state.cell_counts, state.links, state.link_counts
     scores, added, queue = state.scores, state.added, state.queue
     filled = moves = ZERO
+    margins, heat = state.margins, 1 / coldness
+    draw = int(len(NOISE) * rng.random()) if heat else 0
     for block in range(blocks):
         for other in range(block + 1):
             filled += cells[block, other] != 0
     for turn in range(count):
         use = np.uint64(queue[turn])
+        if lazy and margins[use] > 3 * heat + 0.5:
+            margins[use] *= 0.8
+            continue
         own = labels[use]
         if own >= 0 and sizes[own] == 1:
             continue
@@ -155,25 +170,21 @@ def _sweep(state: State, count: int, blocks: int, coldness: float, rng: np.rando
                 scores[block] += change
                 added[block] += cell == 0
         rest = filled - (added[own] if own >= 0 else 0)
-        choice, least = ZERO, math.inf
+        choice, least, runner_up = ZERO, math.inf, math.inf
         for block in range(blocks):
             if added[block]:
                 scores[block] += _totals_length(family, state.total, table, rest + added[block])
                 scores[block] -= _totals_length(family, state.total, table, rest)
-            score = scores[block] - TIE * (block == own)  # ties stay put, so greedy sweeps end
-            if score < least:
-                choice, least = block, score
-        if coldness < FROZEN:
-            mass = 0.0
-            for block in range(blocks):
-                excess = coldness * (scores[block] - least)
-                mass += 1.0 if block == choice else math.exp(-excess) if excess < 9 else 0.0
-                scores[block] = mass
-            if mass > 1:
-                mass *= rng.random()
-                choice = 0
-                while scores[choice] < mass:
-                    choice += 1
+            draw += 1
+            # Ties stay put, so greedy sweeps end.
+            score = (
+                scores[block] - TIE * (block == own) - heat * NOISE[np.uint64(draw) % np.uint64(len(NOISE))]
+            )
+            choice = block if score < least else choice
+            least = min(score, least)
+        for block in range(blocks):
+            runner_up = min(runner_up, scores[block] if block != choice else math.inf)
+        margins[use] = runner_up - scores[choice]
         if choice != own:
             _move(state, queue[turn], choice, blocks)
             filled = rest + added[choice]
@@ -193,40 +204,51 @@ def _enqueue(state: State, one: int, other: int) -> int:
 
 
 @subkernel
-def _anneal(
-    state: State, count: int, blocks: int, coldness: float, steps: int, rng: np.random.Generator
-) -> None:
-    """Cool the queued uses from `coldness`, then move all uses until none gains."""
-    for step in range(steps):
-        _sweep(state, count, blocks, coldness * (3 / coldness) ** (step / steps), rng)
+def _settle(state: State, blocks: int, lazy: bool, rng: np.random.Generator) -> None:
+    """Move single uses until none gains."""
     count = _enqueue(state, ALL, ALL)
-    while _sweep(state, count, blocks, FROZEN, rng):
-        pass
+    moves = _sweep(state, count, blocks, FROZEN, NO, rng)
+    while moves:
+        moves = _sweep(state, count, blocks, FROZEN, lazy, rng)
+
+
+@subkernel
+def _enqueue_followers(state: State, hub: int) -> int:
+    """Queue the thinly judged neighbours of a hub, and the next link of the chains that they start."""
+    starts, queue = state.starts, state.queue
+    count, turn, direct = ZERO, 0, 0
+    leader, most = hub, min(FOLLOWER_EDGES, starts[hub + 1] - starts[hub])
+    while True:
+        for edge in range(starts[leader], starts[leader + 1]):
+            use = state.neighbours[edge]
+            if starts[use + 1] - starts[use] <= most and use != hub and count + 1 < len(queue):
+                queue[count] = use
+                count += 1
+        if leader == hub:
+            direct, most = count, 2
+        if turn == direct:
+            return count
+        leader, turn = queue[turn], turn + 1
 
 
 @subkernel
 def _drag(state: State, blocks: int, rng: np.random.Generator) -> None:
-    """Try each hub in each other block, with its thinly judged neighbours free to follow.
-
-    Alone, a hub cannot move: the neighbours that hang on it would all be misplaced.
-    """
-    starts, labels, queue, trail = state.starts, state.labels, state.queue, state.trail
+    """Try each hub in each other block, with its followers. Alone it would leave them all misplaced."""
+    labels, queue, trail = state.labels, state.queue, state.trail
     length = _length(state, blocks)
     for hub in range(len(labels)):
-        count = ZERO
-        for edge in range(starts[hub], starts[hub + 1]):
-            use = state.neighbours[edge]
-            if starts[use + 1] - starts[use] <= min(FOLLOWER_EDGES, starts[hub + 1] - starts[hub]):
-                queue[count] = use
-                count += 1
+        count = _enqueue_followers(state, hub)
         queue[count] = hub
         for block in range(blocks if count else 0):
-            if block == labels[hub] or state.sizes[labels[hub]] == 1:
+            home = labels[hub]
+            if block == home:
                 continue
             for turn in range(count + 1):
                 trail[turn] = labels[queue[turn]]
-            _move(state, hub, block, blocks)
-            _sweep(state, count, blocks, FROZEN, rng)
+            for turn in range(0 if rng.random() < 0.5 else count, count + 1):  # with its company, or ahead
+                if labels[queue[turn]] == home and state.sizes[home] > 1:
+                    _move(state, queue[turn], block, blocks)
+            _sweep(state, count, blocks, FROZEN, NO, rng)
             reached = _length(state, blocks)
             if reached < length - TIE:
                 length = reached
@@ -238,37 +260,44 @@ def _drag(state: State, blocks: int, rng: np.random.Generator) -> None:
 
 @subkernel
 def _split(state: State, source: int, blocks: int, rng: np.random.Generator) -> None:
-    """Open a new block with some uses of `source`, which has at least two."""
-    starts, neighbours, labels, sizes = state.starts, state.neighbours, state.labels, state.sizes
+    """Open a new block with some uses of `source`, which has at least two.
+
+    The uses are sorted one by one, spreading along edges, so that the high values come to lie inside the
+    two parts, or between them; or else so that the new block holds all the low ones.
+    """
+    starts, labels, order, stage = state.starts, state.labels, state.queue, state.trail
     count = _enqueue(state, source, source)
-    seed = state.queue[int(rng.random() * count)]
-    if rng.random() < 0.35:  # one use, often a hub, and the uses that it is related to
-        for _ in range(8 if rng.random() < 0.5 else 0):
-            rival = state.queue[int(rng.random() * count)]
-            if starts[rival + 1] - starts[rival] > starts[seed + 1] - starts[seed]:
-                seed = rival
-        _move(state, seed, blocks, blocks + 1)
-        for edge in range(starts[seed], starts[seed + 1]):
-            if labels[neighbours[edge]] == source and sizes[source] > 1 and state.halves[edge] > state.top:
-                _move(state, neighbours[edge], blocks, blocks + 1)
-        return
-    # Two random halves, sorted so that the highest values lie inside them, or else between them.
-    _move(state, seed, blocks, blocks + 1)
-    inside, highest = rng.random() < 0.6, 2 * state.top if rng.random() < 0.7 else state.top
-    for turn in range(4 * count):
-        use = state.queue[turn % count]
-        pull = rng.random() - 0.5
-        for edge in range(starts[use], starts[use + 1] if turn >= count else 0):
-            side = int(labels[neighbours[edge]] == blocks) - int(labels[neighbours[edge]] == source)
-            pull += side if (state.halves[edge] >= highest) == inside else -side
-        block = blocks if pull > 0 else source
-        if block != labels[use] and sizes[labels[use]] > 1:
-            _move(state, use, block, blocks + 1)
+    root = order[int(rng.random() * count)]
+    style, high = rng.random(), 2 * state.top if rng.random() < 0.7 else state.top
+    gather, inside = style < 0.25, style < 0.7
+    for use in range(len(labels)):
+        stage[use] = WAITING if labels[use] == source else OUTSIDE
+    _move(state, root, blocks, blocks + 1)
+    reached = 0
+    for turn in range(count):
+        if turn == reached:
+            while stage[root] != WAITING:
+                root = (root + 1) % len(labels)
+            order[reached], reached = root, reached + 1
+        pick = turn + int(rng.random() * (reached - turn))
+        use, order[pick] = order[pick], order[turn]
+        pull = -0.5 if gather else rng.random() - 0.5
+        for edge in range(starts[use], starts[use + 1]):
+            other, is_high = state.neighbours[edge], state.halves[edge] >= high
+            if stage[other] == WAITING:
+                order[reached], reached, stage[other] = other, reached + 1, REACHED
+            if gather:
+                pull += stage[other] != OUTSIDE and not is_high
+            elif stage[other] == SORTED:
+                pull += 1 if (is_high == inside) == (labels[other] == blocks) else -1
+        stage[use] = SORTED
+        if pull > 0 and labels[use] == source and state.sizes[source] > 1:
+            _move(state, use, blocks, blocks + 1)
 
 
 @subkernel
 def _merge(state: State, blocks: int, rng: np.random.Generator) -> None:
-    """Dissolve a block into the others, and give its number to the last one."""
+    """Merge one block into another, and give its number to the last one."""
     labels = state.labels
     gone = int(rng.random() * blocks)
     host = (gone + 1 + int(rng.random() * (blocks - 1))) % blocks
@@ -284,9 +313,9 @@ def _merge(state: State, blocks: int, rng: np.random.Generator) -> None:
 def _shake(state: State, blocks: int, growth: float, rng: np.random.Generator) -> int:
     """Reheat, split (with probability `growth`) or merge, and cool down. Returns the number of blocks."""
     kind = rng.random() if blocks > 1 else 0.0
-    coldness, steps, one, other = 1 + 2 * rng.random(), int(16 * rng.random()), ALL, ALL
-    if kind > 0.8:
-        coldness, steps = 0.3 + 0.5 * rng.random(), np.int64(12)
+    coldness, steps, one, other = 1.3 + 2 * rng.random(), int(24 * rng.random() ** 2), ALL, ALL
+    if kind > 0.75:
+        coldness, steps = 0.3 + 0.9 * rng.random(), 12
     elif kind < growth and blocks < len(state.sizes):
         # Small blocks are split as often as large ones in half of the tries.
         one, other = int(rng.random() * blocks), blocks
@@ -299,7 +328,10 @@ def _shake(state: State, blocks: int, growth: float, rng: np.random.Generator) -
     else:
         _merge(state, blocks, rng)
         blocks -= 1
-    _anneal(state, _enqueue(state, one, other), blocks, coldness, steps if blocks > 1 else ZERO, rng)
+    count = _enqueue(state, one, other)
+    for step in range(steps if blocks > 1 else 0):
+        _sweep(state, count, blocks, coldness * (3 / coldness) ** (step / steps), step > 0, rng)
+    _settle(state, blocks, YES, rng)
     return blocks
 
 
@@ -310,8 +342,8 @@ def search(
     """Fill row B of `partitions` and `lengths` with the best partition found that has B blocks.
 
     Short walks of splits, merges and reheats set out from the best partition, or from the best with a few
-    blocks more or fewer, until `patience` steps in a row bring no record. A negative `patience` only
-    measures `start`.
+    blocks more or fewer, until `patience` steps in a row bring no record (fewer while the best has under
+    four blocks). A negative `patience` only measures `start`.
     """
     uses, most = len(start), len(lengths) - 1
     blocks = np.int64(1)
@@ -321,14 +353,14 @@ def search(
         if start[use] >= 0:
             _move(state, use, start[use], blocks)
     if patience >= 0:
-        _anneal(state, ZERO, blocks, FROZEN, ZERO, rng)
+        _settle(state, blocks, NO, rng)
     best, failures, steps = blocks, 0, 0
     while True:
         length = _length(state, blocks)
         is_new = abs(length - lengths[blocks]) > TIE
-        if steps and is_new and length < min(lengths[blocks] + 10, lengths[best] + 40):
+        if steps and is_new and length < min(lengths[blocks] + 6, lengths[best] + 20):
             _drag(state, blocks, rng)
-            _anneal(state, ZERO, blocks, FROZEN, ZERO, rng)
+            _settle(state, blocks, NO, rng)
             length = _length(state, blocks)
         if length < lengths[best] - TIE:
             best, failures = blocks, 0
@@ -336,7 +368,7 @@ def search(
             lengths[blocks] = length
             for use in range(uses):
                 partitions[blocks, use] = state.labels[use]
-        if failures >= patience or most == 1:
+        if failures >= patience * math.sqrt(min(best, 4) / 4) or most == 1:
             return
         if steps % WALK == 0:
             level = best - 1 + int(3.2 * rng.random())

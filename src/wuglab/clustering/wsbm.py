@@ -10,7 +10,7 @@ from wuglab.clustering.base import Senses
 from wuglab.data import Word
 from wuglab.errors import require
 
-WARM_PATIENCE = 4
+WARM_PATIENCE = 8
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class WSBM:
     """The blocks of least description length as senses (Schlechtweg, Castaneda, Kuhn, Schulte im Walde 2021).
 
     The defaults are the paper's recipe. The search ends after `patience` fruitless steps. From an earlier
-    result of this method it gets the share of that effort by which the judgments have changed.
+    result of this method it gets less, in step with the share of judgments that are new.
     """
 
     family: str = "binomial"
@@ -36,7 +36,7 @@ class WSBM:
         if start and "description_length" in start.details:
             before = start.details["judgments"]
             news = abs(judgments - before) / max(judgments, before, 1)
-            patience = min(patience, WARM_PATIENCE + int(news * patience / 4))
+            patience = min(patience, WARM_PATIENCE + int(news * patience / 2))
         labels, length = CodedGraph(word, self.coding).minimise(
             self.family, rng, start.assignment if start else None, patience, self.max_blocks
         )
