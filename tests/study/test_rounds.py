@@ -16,7 +16,8 @@ from wuglab.errors import InputError
 from wuglab.measures.partitions import adjusted_rand
 from wuglab.study import next_round
 
-USES = "lemma pos date grouping identifier description context indexes_target_token indexes_target_sentence".split()  # noqa: SIM905
+USES = ["lemma", "pos", "date", "grouping", "identifier", "description", "context"]
+USES += ["indexes_target_token", "indexes_target_sentence"]
 FLAGS = [part for name, value in QUICK.items() for part in (f"--{name}", value)]
 
 

@@ -83,7 +83,7 @@ def test_invite_annotate_by_keyboard_undo_dashboard_and_export(study, page, tmp_
     expect(page.get_by_role("alert")).to_contain_text("not valid")
 
 
-def test_a_held_key_and_a_lost_connection_do_no_harm(study, page):
+def test_a_held_key_a_double_click_and_a_lost_connection_do_no_harm(study, page):
     start(page, study.link(study.people.invite("anna")))
     page.keyboard.down("4")
     expect(page.locator("#judged")).to_have_text("1")
@@ -94,8 +94,11 @@ def test_a_held_key_and_a_lost_connection_do_no_harm(study, page):
     page.get_by_role("button", name="Unrelated").click()
     expect(page.get_by_role("alert")).to_contain_text("did not confirm")
     press(page, "1", 2)
+    page.get_by_role("button", name="Closely related").dblclick(delay=300)
+    expect(page.locator("#judged")).to_have_text("3")
+    press(page, "2", 4)
     judgments = study.word("bank").judgments
-    assert judgments.value.tolist() == [4, 1] and judgments.extra["comment"] == ["", "keep me"]
+    assert judgments.value.tolist() == [4, 1, 3, 2] and judgments.extra["comment"] == ["", "keep me", "", ""]
 
 
 def test_long_right_to_left_and_chinese_text_fit_a_phone(browser, page, tmp_path):

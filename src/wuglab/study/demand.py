@@ -2,10 +2,11 @@
 
 import json
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, field
 
-from wuglab.study.store import Store, word_state
+from wuglab.study.records import INVITED, WORDS
+from wuglab.study.store import Store
 
 _NOBODY = 0
 
@@ -38,11 +39,12 @@ class Demand:
 def read_demand(store: Store) -> list[Demand]:
     with store.reading():
         settings = store.settings
-        invited = store.rows("SELECT id, seen FROM people WHERE token_hash NOT NULL AND NOT organiser")
+        invited = store.rows(INVITED)
         words = store.rows(
-            """SELECT id, words.edition, words.judged, closed, rule_met, at_least, exhausted_for,
+            f"""SELECT id, words.edition, words.judged, state, at_least, exhausted_for,
                 (words.edition, words.judged) IS (assessments.edition, assessments.judged) AS assessed
-            FROM words LEFT JOIN assessments ON word = id WHERE problem = ''"""
+            FROM {WORDS} AS words LEFT JOIN assessments ON word = id WHERE problem = ''""",
+            settings.limit,
         )
         queue = store.rows("SELECT DISTINCT word, pair FROM queue")
         out = store.rows("SELECT word, pair, person FROM assignments WHERE state = 'open'")
@@ -64,20 +66,23 @@ def read_demand(store: Store) -> list[Demand]:
     for word, pair, _ in out:
         pending[word].add(pair)
 
-    demands, limit = [], settings.limit
+    demands = []
     for word in words:
         pairs = queued[word["id"]]
-        blocked = Counter(person for pair in pairs for person in had.get(pair, ()))
+        ready = dict.fromkeys(people, len(pairs))
+        for pair in had.keys() & pairs:
+            for person in had[pair]:
+                ready[person] -= 1
         demands.append(
             Demand(
                 word["id"],
                 word["edition"],
                 word["judged"],
-                is_open=word_state(word, limit) == "open",
+                is_open=word["state"] == "open",
                 reopened=word["judged"] < word["at_least"],
                 assessed=bool(word["assessed"]),
                 exhausted_for=set(json.loads(word["exhausted_for"])),
-                ready={person: len(pairs) - blocked.get(person, 0) for person in people},
+                ready=ready,
                 pending=pending[word["id"]] | {pair for pair in pairs if had.get(pair) != people},
             )
         )

@@ -4,16 +4,15 @@ import json
 import math
 import sqlite3
 import time
-from collections import Counter
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from wuglab.data import Use
 from wuglab.errors import InputError, require
 from wuglab.seeds import derive_seed
-from wuglab.study.records import APPEND_JUDGMENT, as_json, as_use
+from wuglab.study.records import APPEND_JUDGMENT, WORDS, as_json, as_use
 from wuglab.study.schema import pair_ends
-from wuglab.study.store import Store, word_state
+from wuglab.study.store import Store
 
 MAX_COMMENT = 2000
 STINT = 25
@@ -22,6 +21,7 @@ _SEEN_EVERY = 30
 
 # `turn` orders a person's assignments by their last event, whatever the clock does.
 _NEXT_TURN = "(SELECT coalesce(max(turn), 0) + 1 FROM assignments)"
+_WITH_ROOM = f"{WORDS} AS wanted WHERE state = 'open' AND (?1 IS NULL OR judged + out < max(?1, at_least))"
 
 
 class NotYours(InputError):
@@ -130,52 +130,43 @@ class Desk:
             mine = "FROM assignments WHERE state = 'done' AND person = ?"
             judged = self.store.value(f"SELECT count(*) {mine}", self.person.id)
             last = self.store.value(f"SELECT id {mine} ORDER BY turn DESC LIMIT 1", self.person.id)
-            limit = self.store.settings.limit
-            words = self.store.rows("SELECT closed, rule_met, judged, at_least FROM words")
-        return Tally(judged, last, sum(word_state(word, limit) != "open" for word in words), len(words))
+            done, words = self.store.rows(
+                f"SELECT sum(state != 'open'), count(*) FROM {WORDS}", self.store.settings.limit
+            )[0]
+        return Tally(judged, last, done, words)
 
     def more_is_coming(self) -> bool:
         """Whether pairs for this person are being prepared, so that waiting a moment is worthwhile."""
-        with self.store.reading():
-            return any(
-                not word["problem"] and self.person.id not in json.loads(word["exhausted_for"])
-                for word in self._words_with_room()
+        return not self._total_is_spent() and bool(
+            self.store.row(
+                f"""SELECT 1 FROM {_WITH_ROOM} AND problem = ''
+                AND ?2 NOT IN (SELECT value FROM json_each(exhausted_for)) LIMIT 1""",
+                self.store.settings.limit,
+                self.person.id,
             )
+        )
 
-    def _words_with_room(self) -> list[sqlite3.Row]:
-        """The open words whose budget allows another pair, the least served first."""
-        settings = self.store.settings
-        limit = settings.limit
-        out = Counter(row[0] for row in self.store.rows("SELECT word FROM assignments WHERE state = 'open'"))
-        if settings.total is not None and self.store.collected() + out.total() >= settings.total:
-            return []
-        words = [
-            word
-            for word in self.store.rows(
-                "SELECT id, closed, rule_met, judged, at_least, exhausted_for, problem FROM words"
-            )
-            if word_state(word, limit) == "open"
-            and (limit is None or word["judged"] + out[word["id"]] < max(limit, word["at_least"]))
-        ]
-        return sorted(words, key=lambda word: word["judged"] + STINT * out[word["id"]])
+    def _total_is_spent(self) -> bool:
+        total = self.store.settings.total
+        promised = "SELECT count(*) FROM assignments WHERE state IN ('open', 'done')"
+        return total is not None and self.store.value(promised) >= total
 
     def _assign(self) -> sqlite3.Row | None:
-        store, person = self.store, self.person.id
+        if self._total_is_spent():
+            return None
+        store, person, settings = self.store, self.person.id, self.store.settings
         present, stint = store.rows("SELECT word, stint FROM people WHERE id = ?", person)[0]
-        words = [word["id"] for word in self._words_with_room()]
-        if present in words:
-            words.remove(present)
-            words.insert(0 if stint < STINT else len(words), present)
+        # The person's present word until the stint is over, and otherwise the least served one.
         queued = store.row(
-            """SELECT * FROM queue WHERE id = (
-                SELECT ready FROM (
-                    SELECT (
-                        SELECT min(id) FROM queue WHERE word = wanted.value AND NOT EXISTS (
-                            SELECT 1 FROM current_judgments WHERE person = ? AND pair = queue.pair)
-                    ) AS ready FROM json_each(?) AS wanted
-                ) WHERE ready NOT NULL LIMIT 1)""",
-            person,
-            as_json(words),
+            f"""SELECT * FROM queue WHERE id = (
+                SELECT (
+                    SELECT id FROM queue WHERE queue.word = wanted.id AND NOT EXISTS (
+                        SELECT 1 FROM current_judgments WHERE person = ?2 AND pair = queue.pair)
+                    ORDER BY id LIMIT 1
+                ) AS ready
+                FROM {_WITH_ROOM} AND ready NOT NULL
+                ORDER BY (wanted.id IS ?3) * ?4, judged + {STINT} * out, wanted.id LIMIT 1)""",
+            *(settings.limit, person, present, -1 if stint < STINT else 1),
         )
         if queued is None:
             return None
@@ -188,7 +179,7 @@ class Desk:
             person,
         )
         ends = pair_ends(pair)
-        first, second = ends[::-1] if derive_seed(store.settings.seed, "order", pair, person) % 2 else ends
+        first, second = ends[::-1] if derive_seed(settings.seed, "order", pair, person) % 2 else ends
         return store.row(
             f"""INSERT INTO assignments VALUES (NULL, ?, ?, ?, ?, ?, 'open', {_NEXT_TURN}, ?)
             ON CONFLICT (person, pair) DO UPDATE

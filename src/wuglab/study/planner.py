@@ -19,6 +19,7 @@ from wuglab.study.store import Store
 
 SHALLOWEST, DEEPEST = 10, 40
 """Queued pairs per word. Each was chosen without the answers to those before it, so fewer is better."""
+_BACKLOG = 10
 _POLL_SECONDS = 0.02
 _ASSESSING_SHARE = 0.15
 
@@ -85,12 +86,12 @@ class Planner:
         demand = min(wanting, key=lambda demand: min(demand.ready[person] for person in self._short(demand)))
         people = self._short(demand)
         ready = min(demand.ready[person] for person in people)
-        # Deepen the queue of a word that ran dry under load, and let it sink back otherwise.
+        # Deepen a queue that ran dry, or when others are waiting their turn; let it sink back otherwise.
         depth = self._depth.get(demand.word, SHALLOWEST)
-        drained = demand.word in self._depth and not any(demand.ready.values())
-        depth = self._depth[demand.word] = (
-            min(1.5 * depth, DEEPEST) if drained else max(0.9 * depth, SHALLOWEST)
-        )
+        behind = sum(other.word in self._depth for other in wanting) > _BACKLOG
+        pressed = demand.word in self._depth and (behind or not any(demand.ready.values()))
+        depth = min(1.5 * depth, DEEPEST) if pressed else max(0.9 * depth, SHALLOWEST)
+        self._depth[demand.word] = depth
         count = max(round(depth) - ready, 1)
         if total is not None:
             count = min(count, self._share(demand))

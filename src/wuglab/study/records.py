@@ -12,6 +12,16 @@ from wuglab.study.database import Database
 ORIGIN = "study_row"
 """The exported column by which a study knows its own judgments again, under whatever names."""
 
+WORDS = """(SELECT *,
+    (SELECT count(*) FROM assignments WHERE state = 'open' AND word = words.id) AS out,
+    CASE WHEN closed THEN 'closed'
+        WHEN (rule_met OR judged >= ?1) AND judged >= at_least THEN 'finished'
+        ELSE 'open' END AS state
+    FROM words)"""
+"""The words with their `state` and the pairs that are `out`. Its parameter is a word's budget, or None."""
+
+INVITED = "SELECT id, seen FROM people WHERE token_hash NOT NULL AND NOT organiser"
+
 APPEND_JUDGMENT = """INSERT INTO judgments
     (word, pair, person, first, second, value, round, extra, assignment, supersedes, withdrawn)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""

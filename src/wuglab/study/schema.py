@@ -64,6 +64,7 @@ _FIRST_VERSION = (
         expires REAL NOT NULL,
         UNIQUE (person, pair))""",
     "CREATE INDEX assignments_by_state ON assignments (state, person, turn)",
+    "CREATE INDEX open_assignments ON assignments (state, word) WHERE state = 'open'",
     "CREATE INDEX assignments_by_turn ON assignments (turn)",
     """CREATE TABLE judgments (
         id INTEGER PRIMARY KEY,

@@ -3,7 +3,6 @@
 import json
 import re
 import secrets
-import sqlite3
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -19,7 +18,7 @@ from wuglab.study.database import Database, new_file
 from wuglab.study.intake import Added, add_word, forget_plans
 from wuglab.study.loop import Pair
 from wuglab.study.people import People
-from wuglab.study.records import as_json, read_word
+from wuglab.study.records import INVITED, WORDS, as_json, read_word
 from wuglab.study.settings import Settings
 from wuglab.study.steering import WordProgress, progress_table
 
@@ -42,14 +41,6 @@ class WordStatus(NamedTuple):
     out: int
     progress: WordProgress | None
     problem: str
-
-
-def word_state(word: sqlite3.Row, limit: int | None) -> str:
-    """Whether a row of `words` is open, finished or closed."""
-    if word["closed"]:
-        return "closed"
-    enough = word["rule_met"] or (limit is not None and word["judged"] >= limit)
-    return "finished" if enough and word["judged"] >= word["at_least"] else "open"
 
 
 def clean_address(url: str) -> str:
@@ -206,28 +197,23 @@ class Store(Database):
     def overview(self) -> list[WordStatus]:
         """Every word as last worked out. This never waits for inference."""
         with self.reading():
-            limit = self.settings.limit
-            invited = {
-                row[0]
-                for row in self.rows("SELECT id FROM people WHERE token_hash NOT NULL AND NOT organiser")
-            }
-            out = Counter(row[0] for row in self.rows("SELECT word FROM assignments WHERE state = 'open'"))
+            invited = {row[0] for row in self.rows(INVITED)}
             rows = self.rows(
-                """SELECT words.*, progress, (SELECT count(*) FROM uses WHERE word = words.id) AS uses
-                FROM words LEFT JOIN assessments ON word = id ORDER BY name"""
+                f"""SELECT word.*, progress, (SELECT count(*) FROM uses WHERE uses.word = word.id) AS uses
+                FROM {WORDS} AS word LEFT JOIN assessments ON assessments.word = id ORDER BY name""",
+                self.settings.limit,
             )
         words = []
         for row in rows:
-            state = word_state(row, limit)
+            state = row["state"]
             if (
                 state == "open"
-                and invited
-                and not out[row["id"]]
-                and invited <= set(json.loads(row["exhausted_for"]))
+                and not row["out"]
+                and set() < invited <= set(json.loads(row["exhausted_for"]))
             ):
                 state = "exhausted"
             progress = WordProgress(**json.loads(row["progress"])) if row["progress"] else None
-            counts = row["uses"], row["judged"], out[row["id"]]
+            counts = row["uses"], row["judged"], row["out"]
             words.append(WordStatus(row["id"], row["name"], state, *counts, progress, row["problem"]))
         return words
 

@@ -33,7 +33,7 @@ def serve(
             family, kind, protocol, _, place = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
             require(
                 url is not None or ip_address(place[0]).is_loopback,
-                f"listening on {host} opens the study to other machines; give the address they use with --url",
+                f"listening on {host} opens the study to other machines; give the address to use as --url",
             )
             # asyncio turns off Nagle's 40 ms delay only for sockets that name their protocol.
             listener = socket.socket(

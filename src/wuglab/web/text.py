@@ -36,6 +36,8 @@ def pieces(use: Use) -> list[tuple[str, str]]:
 
 def direction(text: str) -> str:
     """By most letters. A browser goes by the first, which fails when Arabic opens with a Latin name."""
+    if text.isascii():
+        return "ltr"
     classes = Counter(map(unicodedata.bidirectional, text))
     return "rtl" if classes["R"] + classes["AL"] > classes["L"] else "ltr"
 

@@ -3,6 +3,8 @@ const TIMEOUT_MS = 30000;
 let busy = false;
 let retry;
 
+const passages = () => document.querySelectorAll("#desk .passage");
+
 function keyOf(event) {
   const key = event.key.toLowerCase();
   if (key === "backspace") return "u";
@@ -20,6 +22,8 @@ addEventListener("keydown", (event) => {
     document.getElementById("desk").focus({ preventScroll: true });
     return;
   }
+  const lines = { ArrowUp: -2, ArrowDown: 2 }[event.key];
+  if (lines) for (const passage of passages()) passage.scrollBy(0, 28 * lines);
   const key = keyOf(event);
   if (key === "enter" && event.target.matches("a, button")) return;
   const control = key && document.querySelector(`[data-key="${key}"]`);
@@ -29,6 +33,11 @@ addEventListener("keydown", (event) => {
   if (event.repeat) return;
   if (control.matches("textarea")) control.focus();
   else control.click();
+});
+
+// The next pair arrives between the two clicks of a double click, and the second must not answer it.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("#desk button[name=judgment]")) event.preventDefault();
 });
 
 addEventListener("submit", async (event) => {
@@ -73,7 +82,7 @@ function settle() {
   const seconds = document.getElementById("desk")?.dataset.retry;
   if (seconds) retry = setTimeout(load, 1000 * seconds);
   // A long passage scrolls by itself, and starts with its marked word in view.
-  for (const passage of document.querySelectorAll("#desk .passage")) {
+  for (const passage of passages()) {
     const mark = passage.querySelector("mark");
     if (mark) passage.scrollTop = mark.offsetTop - (passage.clientHeight - mark.offsetHeight) / 2;
   }
