@@ -51,10 +51,10 @@ def half_shares(top: int) -> Floats:
 
 def cell_counts(blocks: int, one: Ints, other: Ints, shares: Floats) -> Floats:
     """The rows of `shares` summed per pair of blocks, as a symmetric blocks x blocks x values array."""
-    counts = np.zeros((blocks, blocks, shares.shape[1]))
-    np.add.at(counts, (one, other), shares)
-    np.add.at(counts, (other[one != other], one[one != other]), shares[one != other])
-    return counts
+    cells = one * blocks + other
+    sums = np.stack([np.bincount(cells, column, blocks**2) for column in shares.T], -1, dtype=float)
+    directed = sums.reshape(blocks, blocks, shares.shape[1])
+    return directed + directed.swapaxes(0, 1) * ~np.eye(blocks, dtype=bool)[..., None]
 
 
 def fitted_curves(family: str, counts: Floats) -> Floats:

@@ -1,28 +1,44 @@
-"""A fitted block model."""
+"""A fitted block model: its blocks, their distributions and its predictions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
 
 import numpy as np
 
 from wuglab.arrays import Floats, Ints, number_by_size
 from wuglab.blocks.description import CodedGraph
-from wuglab.blocks.families import FAMILIES, cell_counts, fitted_curves
+from wuglab.blocks.ensemble import Ensemble, sample_ensemble
+from wuglab.blocks.families import FAMILIES, Coding, cell_counts, check_model, fitted_curves
 from wuglab.data import Scale, Word
+from wuglab.errors import require
 from wuglab.seeds import stream
+
+PAIRS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BlockModel:
+    """A weighted stochastic block model of one word (Schlechtweg, Castaneda, Kuhn, Schulte im Walde 2021).
+
+    The weight of a pair depends only on the blocks of its two uses. `assignment` follows `ids`; block 0 is
+    the largest, and -1 means none. `counts` (observed) and `distributions` (fitted) are blocks x blocks x
+    points of the scale. `lengths` has the description length, in nats, of each family that was tried.
+    The default model predicts from its `ensemble`, and any other from `distributions`.
+    """
+
     word: str
     ids: tuple[str, ...]
     scale: Scale
     family: str
     coding: str
-    assignment: Ints
-    distributions: Floats
     lengths: Mapping[str, float]
+    assignment: Ints
+    counts: Floats
+    distributions: Floats
+    ensemble: Ensemble | None = None
 
     @cached_property
     def labels(self) -> dict[str, int]:
@@ -36,28 +52,82 @@ class BlockModel:
     def description_length(self) -> float:
         return self.lengths[self.family]
 
+    def predict(self, one: str, other: str) -> Floats:
+        """The probability of each point of the scale, lowest first. An unknown name is a new use."""
+        require(str(one) != str(other), f"use {one!r} cannot be compared with itself")
+        first, second = (np.array([self._index.get(str(name), -1)]) for name in (one, other))
+        return self.predict_indexes(first, second)[0]
+
+    def predict_indexes(self, first: Ints, second: Ints) -> Floats:
+        """`predict` for many pairs, as pairs x points. Uses are indexes into `ids`, or -1 for a new one."""
+        labels, tables = self._predictor
+        first, second = np.minimum(first, second), np.maximum(first, second)
+        sample = np.arange(len(labels))[:, None]
+        result = np.empty((len(first), self.scale.points))
+        for begin in range(0, len(first), PAIRS_AT_ONCE):
+            part = slice(begin, begin + PAIRS_AT_ONCE)
+            result[part] = tables[sample, labels[:, first[part]], labels[:, second[part]]].mean(0)
+        return result
+
+    def to_json(self) -> str:
+        from wuglab.blocks.storage import model_to_json
+
+        return model_to_json(self)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        Path(path).write_text(self.to_json(), "utf-8")
+
+    @staticmethod
+    def load(path: str | PathLike[str]) -> "BlockModel":
+        from wuglab.blocks.storage import read_model
+
+        return read_model(path)
+
+    @cached_property
+    def _index(self) -> dict[str, int]:
+        return {identifier: position for position, identifier in enumerate(self.ids)}
+
+    @cached_property
+    def _predictor(self) -> tuple[Ints, Floats]:
+        """Labels and distributions per sample. Index -1, of a use or of a block, stands for any new use."""
+        if self.ensemble:
+            labels, shares = self.ensemble.samples, self.ensemble.newcomers
+            tables = self.ensemble.distributions(Coding("scale", self.scale))
+        elif len(self.sizes):
+            labels, shares, tables = self.assignment[None], self.sizes[None], self.distributions[None]
+        else:
+            labels, shares = self.assignment[None], np.ones((1, 1))
+            tables = np.full((1, 1, 1, self.scale.points), 1 / self.scale.points)
+        shares = shares / shares.sum(1, keepdims=True)
+        tables = np.concatenate((tables, np.einsum("sa,sabp->sbp", shares, tables)[:, None]), 1)
+        tables = np.concatenate((tables, np.einsum("sb,sabp->sap", shares, tables)[:, :, None]), 2)
+        return np.pad(labels, ((0, 0), (0, 1)), constant_values=-1), tables
+
+    def __repr__(self) -> str:
+        return (
+            f"<BlockModel of {self.word!r}: {self.family}, sizes {self.sizes.tolist()}, "
+            f"{self.description_length:.1f} nats>"
+        )
+
 
 def fit(word: Word, family: str | None = None, coding: str = "scale", seed: int = 0) -> BlockModel:
+    """The block model of least description length.
+
+    With no `family`, all compete on the one `coding`, and predictions average over many partitions.
+    """
+    require(isinstance(word, Word), 'fit takes one Word, such as data["plane"]')
+    check_model(family, coding)
     graph, edges = CodedGraph(word, coding), word.graph.edges
     found = {
         name: graph.minimise(name, stream(seed, "fit", name)) for name in ([family] if family else FAMILIES)
     }
-    best = min(found, key=lambda name: found[name][1])
+    lengths = {name: length for name, (_, length) in found.items()}
+    best = min(lengths, key=lengths.__getitem__)
     labels = number_by_size(found[best][0])
-    counts = cell_counts(
-        labels.max(initial=-1) + 1,
-        labels[edges.first],
-        labels[edges.second],
-        graph.coding.shares(edges.weight),
-    )
-    curves = graph.coding.on_scale(fitted_curves(best, counts))
+    shares = graph.coding.shares(edges.weight)
+    counts = cell_counts(labels.max(initial=-1) + 1, labels[edges.first], labels[edges.second], shares)
+    observed, fitted = map(graph.coding.on_scale, (counts, fitted_curves(best, counts)))
+    ensemble = None if family else sample_ensemble(word, labels, stream(seed, "ensemble"))
     return BlockModel(
-        word.name,
-        word.ids,
-        word.scale,
-        best,
-        coding,
-        labels,
-        curves,
-        {name: found[name][1] for name in found},
+        word.name, word.ids, word.scale, best, coding, lengths, labels, observed, fitted, ensemble
     )
