@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["BlockModel", "fit"]
+__all__ = ["BlockModel", "fit", "fit_words"]
 
 if TYPE_CHECKING:
-    from wuglab.blocks.model import BlockModel, fit
+    from wuglab.blocks.model import BlockModel, fit, fit_words
 
 
 def __getattr__(name: str) -> Any:

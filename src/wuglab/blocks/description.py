@@ -16,7 +16,11 @@ from wuglab.data import Word
 from wuglab.errors import require
 
 MAX_BLOCKS = 30
-PATIENCE = 200
+
+
+def full_patience(uses: int) -> int:
+    """The fruitless steps after which a search ends. Small graphs have fewer local minima to escape."""
+    return max(40, round(200 * min(uses / 150, 1) ** 2))
 
 
 @cache
@@ -59,7 +63,7 @@ class CodedGraph:
         family: str,
         rng: np.random.Generator,
         start: Ints | None = None,
-        patience: int = PATIENCE,
+        patience: int | None = None,
         max_blocks: int = MAX_BLOCKS,
     ) -> tuple[Ints, float]:
         """The best partition found and its length. In `start`, -1 marks uses that are still to be placed."""
@@ -67,6 +71,7 @@ class CodedGraph:
         if begin.max(initial=-1) < 0:
             begin[:] = 0
         begin[begin >= max_blocks] = -1
+        patience = full_patience(self.size) if patience is None else patience
         return self._search(family, begin, min(max_blocks, self.size), patience, rng)
 
     def _search(

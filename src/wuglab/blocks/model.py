@@ -12,8 +12,9 @@ from wuglab.arrays import Floats, Ints, number_by_size
 from wuglab.blocks.description import CodedGraph
 from wuglab.blocks.ensemble import Ensemble, sample_ensemble
 from wuglab.blocks.families import FAMILIES, Coding, cell_counts, check_model, fitted_curves
-from wuglab.data import Scale, Word
+from wuglab.data import Dataset, Scale, Word
 from wuglab.errors import require
+from wuglab.parallel import Progress, map_threads
 from wuglab.seeds import stream
 
 PAIRS_AT_ONCE = 2048
@@ -131,3 +132,16 @@ def fit(word: Word, family: str | None = None, coding: str = "scale", seed: int 
     return BlockModel(
         word.name, word.ids, word.scale, best, coding, lengths, labels, observed, fitted, ensemble
     )
+
+
+def fit_words(
+    dataset: Dataset,
+    family: str | None = None,
+    coding: str = "scale",
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> dict[str, BlockModel]:
+    """`fit` for every word."""
+    models = map_threads(lambda word: fit(word, family, coding, seed), [*dataset.values()], jobs, progress)
+    return dict(zip(dataset, models, strict=True))

@@ -1,0 +1,181 @@
+"""Model checks after Schlechtweg, Castaneda, Kuhn and Schulte im Walde (2021, section 6)."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wuglab.analysis.partitions import Source, as_dataset
+from wuglab.arrays import Floats, Ints, pair_keys
+from wuglab.blocks.families import Coding
+from wuglab.blocks.model import BlockModel, fit
+from wuglab.clustering import cluster
+from wuglab.data import Dataset, Edges, Word
+from wuglab.errors import require, unknown
+from wuglab.measures.partitions import adjusted_rand, matching_accuracy
+from wuglab.parallel import Progress, map_threads
+from wuglab.seeds import stream
+
+BLOCK_MODELS: dict[str, dict[str, Any]] = {
+    "paper": {"family": "binomial", "coding": "doubled"},
+    "default": {},
+}
+MODELS = ("overall", *BLOCK_MODELS, "bayes")
+SCORES = ["log_loss", "ime", "ime_median"]
+REPLICATES = 200
+_COLUMNS = {
+    "links": ["model", "repeat", "pairs", *SCORES],
+    "predictive": ["model", "statistic", "observed", "low", "high", "p_value"],
+    "agreement": ["one", "other", "accuracy", "ari"],
+}
+
+Row = tuple[Any, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Checks:
+    """`fits` holds the block models fitted to all pairs, by word and model. The tables are per word."""
+
+    dataset: Dataset
+    fits: Mapping[str, Mapping[str, BlockModel]]
+    links: pd.DataFrame
+    predictive: pd.DataFrame
+    agreement: pd.DataFrame
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """Link prediction by model. Every word counts once."""
+        return self.links.groupby("model", sort=False)[SCORES].mean().reset_index()
+
+
+def check(
+    data: Source,
+    models: Sequence[str] = MODELS,
+    *,
+    share: float = 0.05,
+    repeats: int = 1,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Checks:
+    """Link prediction, posterior predictive checks and agreement between clusterers, for every word."""
+    dataset, models = as_dataset(data), list(dict.fromkeys(models))
+    require(len(models) > 0, "name at least one model")
+    for model in set(models).difference(MODELS):
+        raise unknown("model", model, MODELS)
+    require(0 < share < 1, "the share of pairs to hold out must lie between 0 and 1")
+    require(repeats >= 1, "repeats must be at least 1")
+
+    def one_word(word: Word) -> tuple[dict[str, BlockModel], dict[str, list[Row]]]:
+        fits = {name: fit(word, seed=seed, **BLOCK_MODELS[name]) for name in models if name in BLOCK_MODELS}
+        partitions = {name: model.assignment for name, model in fits.items()}
+        for method in ["bayes", "correlation"] if "bayes" in models else ["correlation"]:
+            partitions[method] = cluster(word, method, seed).assignment
+        return fits, {
+            "links": link_prediction(word, models, share, repeats, seed),
+            "predictive": [(name, *row) for name in fits for row in predictive_check(word, fits[name], seed)],
+            "agreement": _agreement(word, partitions),
+        }
+
+    results = dict(zip(dataset, map_threads(one_word, [*dataset.values()], jobs, progress), strict=True))
+    tables = {
+        table: pd.DataFrame(
+            [(name, *row) for name, (_, rows) in results.items() for row in rows[table]],
+            columns=["lemma", *columns],
+        )
+        for table, columns in _COLUMNS.items()
+    }
+    return Checks(dataset, {name: fits for name, (fits, _) in results.items()}, **tables)
+
+
+def hold_out(word: Word, share: float, rng: np.random.Generator) -> tuple[Word, Edges]:
+    """The word with no judgment left on a random share of its pairs (at least one), and those pairs."""
+    edges, rows, size = word.graph.edges, word.judgments, len(word.uses)
+    chosen = rng.permutation(len(edges.pair))[: max(round(share * len(edges.pair)), 1)]
+    held = Edges(*(column[chosen] for column in edges))
+    hidden = np.isin(pair_keys(rows.first, rows.second, size), pair_keys(held.first, held.second, size))
+    return word.with_judgments(rows.select(~hidden)), held
+
+
+def link_prediction(word: Word, models: Sequence[str], share: float, repeats: int, seed: int) -> list[Row]:
+    """Rows of (model, repeat, pairs, *SCORES). All models are tested on the same pairs."""
+    rows = []
+    for repeat in range(repeats if len(word.graph.edges.pair) > 1 else 0):
+        rest, held = hold_out(word, share, stream(seed, "hold out", word.name, repeat))
+        for model in models:
+            predicted = _predictor(rest, model, seed)(held.first, held.second)
+            rows.append((model, repeat, len(held.pair), *link_scores(word, predicted, held.weight)))
+    return rows
+
+
+def link_scores(word: Word, predicted: Floats, weights: Floats) -> tuple[float, float, float]:
+    """The log loss, and the inverse mean error of a draw (its expectation) and of the predicted median."""
+    points = np.arange(word.scale.low, word.scale.high + 1)
+    closeness = 1 - np.abs(points - weights[:, None]) / np.ptp(points)
+    median = (predicted.cumsum(1) < 0.5).sum(1)
+    surprise = -Coding("scale", word.scale).shares(weights) * np.log(np.maximum(predicted, 1e-300))
+    per_pair = surprise.sum(1), (predicted * closeness).sum(1), closeness[np.arange(len(median)), median]
+    log_loss, ime, ime_median = np.mean(per_pair, 1).tolist()
+    return log_loss, ime, ime_median
+
+
+def _predictor(word: Word, model: str, seed: int) -> Callable[[Ints, Ints], Floats]:
+    if model in BLOCK_MODELS:
+        return fit(word, seed=seed, **BLOCK_MODELS[model]).predict_indexes
+    if model == "bayes" and (posterior := cluster(word, "bayes", seed).posterior):
+        return posterior.predict
+    counts = Coding("scale", word.scale).shares(word.graph.edges.weight).sum(0) + 0.5
+    return lambda first, second: np.tile(counts / counts.sum(), (len(first), 1))
+
+
+def sampled_weights(word: Word, model: BlockModel, rng: np.random.Generator) -> Floats:
+    """A new weight for each of the word's edges, from the distribution of its two blocks."""
+    edges, blocks = word.graph.edges, model.assignment
+    return _draw(word, model.distributions[blocks[edges.first], blocks[edges.second]], rng)
+
+
+def _draw(word: Word, distributions: Floats, rng: np.random.Generator) -> Floats:
+    passed = distributions[:, :-1].cumsum(1) <= rng.random((len(distributions), 1))
+    return word.scale.low + passed.sum(1, dtype=float)
+
+
+def predictive_check(word: Word, model: BlockModel, seed: int) -> list[Row]:
+    """Rows of (statistic, observed, low, high, p value): the graph against graphs drawn from the model.
+
+    `low` and `high` span 90% of the drawn graphs, and the p value is two-sided.
+    """
+    edges, rng = word.graph.edges, stream(seed, "predictive", word.name)
+    if not len(edges.pair):
+        return []
+    inside = model.assignment[edges.first] == model.assignment[edges.second]
+    _, ends, degrees = np.unique(np.concatenate((edges.first, edges.second)), False, True, True)
+
+    def statistics(weights: Floats) -> dict[str, float]:
+        related = weights >= word.scale.threshold
+        return {
+            "related_between": np.mean(related & ~inside),
+            "unrelated_inside": np.mean(~related & inside),
+            "weight_variance": weights.var(),
+            "use_spread": (np.bincount(ends, np.tile(weights, 2)) / degrees).std(),
+        }
+
+    # Drawn weights are whole, so observed medians between two points are rounded at random.
+    shares = Coding("scale", word.scale).shares(edges.weight)
+    seen = pd.DataFrame([statistics(_draw(word, shares, rng)) for _ in range(REPLICATES)]).round(12)
+    drawn = pd.DataFrame([statistics(sampled_weights(word, model, rng)) for _ in range(REPLICATES)]).round(12)
+    tail = np.minimum((drawn <= seen).sum(), (drawn >= seen).sum())
+    p_values = np.minimum(2 * (tail + 1) / (REPLICATES + 1), 1)
+    return list(zip(seen.columns, seen.mean(), drawn.quantile(0.05), drawn.quantile(0.95), p_values))
+
+
+def _agreement(word: Word, partitions: Mapping[str, Ints]) -> list[Row]:
+    rows = []
+    for one, other in combinations(partitions, 2):
+        placed = (partitions[one] >= 0) & (partitions[other] >= 0)
+        if placed.any():
+            labels = partitions[one][placed], partitions[other][placed]
+            rows.append((one, other, matching_accuracy(*labels), adjusted_rand(*labels)))
+    return rows
