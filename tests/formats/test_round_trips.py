@@ -181,3 +181,13 @@ def test_gold_and_the_scale_of_unjudged_words_survive(tmp_path):
         tmp_path / "b",
     )
     assert {word.scale for word in load(tmp_path / "b").values()} == {scale}
+
+
+def test_saving_one_word_after_another_loses_none(tmp_path):
+    dataset = load(EXAMPLE)
+    save(dataset["bank"], tmp_path)
+    with pytest.raises(InputError, match="replace=True"):
+        save(dataset["cell"], tmp_path)
+    assert list(load(tmp_path)) == ["bank"]
+    save(dataset["cell"], tmp_path, replace=True)
+    assert list(load(tmp_path)) == ["cell"]

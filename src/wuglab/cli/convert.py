@@ -26,10 +26,12 @@ def command(
 ) -> None:
     """Write a data set as a release, as files to upload to DURel or PhiTag, or as GraphML."""
     from wuglab.formats import save
+    from wuglab.formats.output import MANIFEST
 
     dataset = read_data(data, words, scale)
     # The input may stem from an earlier conversion into that folder, which this one would replace.
-    if data.resolve().is_relative_to(out.resolve()):
+    source, target = data.resolve(), out.resolve()
+    if source == target or (source.is_relative_to(target) and (target / MANIFEST).exists()):
         raise InputError("holds the data to convert; choose another --out", out)
-    save(dataset, out, to, anonymize)
+    save(dataset, out, to, anonymize, replace=True)
     print(f"Wrote {dataset.summary()} to {out}")

@@ -11,8 +11,17 @@ from wuglab.formats.writing import UPLOAD_LAYOUTS, add_release, add_upload, anon
 LAYOUTS = ("release", *UPLOAD_LAYOUTS, "graphml")
 
 
-def save(data: Dataset | Word, folder: PathLike, layout: str = "release", anonymize: bool = False) -> None:
-    """Write words into a folder in one of `LAYOUTS`. `anonymize` replaces annotators' names by numbers."""
+def save(
+    data: Dataset | Word,
+    folder: PathLike,
+    layout: str = "release",
+    anonymize: bool = False,
+    replace: bool = False,
+) -> None:
+    """Write words into a folder in one of `LAYOUTS`. `anonymize` replaces annotators' names by numbers.
+
+    A folder holds one data set. `replace` allows removing other words that were saved there earlier.
+    """
     if layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
     dataset = Dataset([data]) if isinstance(data, Word) else data
@@ -25,4 +34,4 @@ def save(data: Dataset | Word, folder: PathLike, layout: str = "release", anonym
             output.add(f"{file_name(word.name)}.graphml", to_graphml(word))
     else:
         add_upload(output, dataset, layout)
-    output.commit()
+    output.commit(prune=replace)

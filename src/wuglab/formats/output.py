@@ -67,14 +67,20 @@ class Output:
         quoting = csv.QUOTE_ALL if breaks else csv.QUOTE_MINIMAL
         self.add(path, table.to_csv(sep="\t", index=False, lineterminator="\n", quoting=quoting))
 
-    def commit(self) -> None:
-        """Write everything. A refusal or a full disk changes nothing, and a rerun mends an interruption."""
+    def commit(self, prune: bool = True) -> None:
+        """Write everything. A refusal or a full disk changes nothing, and a rerun mends an interruption.
+
+        Without `prune`, it refuses to remove the command's earlier files.
+        """
         before = self._read_manifest()
         ours = {path: digest for path in before if (digest := self._digest_if_ours(path, before[path]))}
         for path, content in self._files.items():
             if path not in ours:
                 self._check_free(path, content)
         stale = [path for path in ours if before[path]["command"] == self.command and path not in self._files]
+        if stale and not prune:
+            message = "was saved earlier and would be removed; choose another folder, or pass replace=True"
+            raise InputError(message, self.folder / stale[0])
         kept = {path: {"command": before[path]["command"], "sha256": digest} for path, digest in ours.items()}
         new = {
             path: {"command": self.command, "sha256": hashlib.sha256(content).hexdigest()}

@@ -6,12 +6,14 @@ from itertools import islice, repeat
 
 from wuglab.errors import InputError
 from wuglab.formats import limits
-from wuglab.formats.columns import Kind
+from wuglab.formats.columns import JUDGMENTS, PAIR, USES, Kind
 from wuglab.formats.problems import Problems
 from wuglab.formats.text import shown
 
 HEADER_LINES = 50
-BATCH = 10_000
+# Small, so that rows are gone before the garbage collector, which would walk the long columns, counts them.
+BATCH = 256
+SHARED_TEXTS = 200_000
 # Longer tables are read in batches, which is slower but needs less memory.
 REGULAR_LINES = 100_000
 
@@ -96,13 +98,25 @@ class Header:
         columns: list[list[str]] = [[] for _ in self.names]
         usable = self._usable(rows, table)
         shared: dict[str, str] = {}
-        while batch := list(islice(usable, min(BATCH, limits.TABLE_CELLS // len(columns)))):
-            limits.check(len(table) * len(columns), limits.TABLE_CELLS, "cells in a table", source)
-            for column, cells in zip(columns, zip(*batch)):
-                # In a long table, keeping each text once takes a fraction of the memory.
-                column.extend(map(shared.setdefault, cells, cells) if len(table) > BATCH else cells)
-            if len(shared) > limits.DATASET_USES:
+        lemmas: set[str] = set()
+        uses: set[str] = set()
+        while batch := list(islice(usable, BATCH)):
+            for name, column, cells in zip(self.names, columns, zip(*batch)):
+                # Keeping each text once takes a fraction of the memory.
+                column.extend(map(shared.setdefault, cells, cells))
+                if name == "lemma" and self.kind in (USES, JUDGMENTS):
+                    lemmas.update(cells)
+                elif name in PAIR:
+                    uses.update(cells)
+            if len(shared) > SHARED_TEXTS:
                 shared.clear()
+            # Checked on the way, so that a table far past a limit is not read to its end.
+            limits.check(len(table) * len(columns), limits.TABLE_CELLS, "cells in a table", source)
+            limits.check(len(lemmas), limits.WORDS, "words", source)
+            limits.check(len(uses), limits.DATASET_USES, "uses in a data set", source)
+            if self.kind is USES:
+                limits.check(len(table), limits.DATASET_USES, "uses in a data set", source)
+                limits.check(len(table), limits.WORD_USES * max(len(lemmas), 1), "uses of a word", source)
         return replace(table, columns=self._named(columns))
 
     def collect_regular(self, lines: list[str], source: str) -> Table | None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 
 from wuglab.data import Use
 from wuglab.data.word import Span
@@ -82,9 +83,9 @@ def spans_fit(table: Table) -> int:
 
 def implied_uses(judgments: Table) -> list[Use]:
     """The uses that judgments name, where there is no table of them."""
-    named = dict.fromkeys(text for pair in zip(*(judgments[name] for name in PAIR)) for text in pair)
+    named = dict.fromkeys(chain.from_iterable(zip(*(judgments[name] for name in PAIR))))
+    limits.check(len(named), limits.WORD_USES, "uses of a word", judgments.source)
     spellings = {clean(text): text.strip() for text in sorted(named)}
-    limits.check(len(spellings), limits.WORD_USES, "uses of a word", judgments.source)
     return [Use(name) for name in dict.fromkeys(spellings[clean(text)] for text in named) if name]
 
 
