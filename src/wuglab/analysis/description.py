@@ -96,6 +96,7 @@ def describe_partitions(
         triangles = words[f"triangles{variant}"]
         holding = (triangles * words[f"triangle_share{variant}"]).sum()
         summary[f"triangle_share{variant}"] = ratio(holding, triangles.sum())
+    summary["triangle_share_by_word"] = words.triangle_share.mean()
     variance = pairs.groupby("judgments").variance.agg(pairs="size", mean="mean", median="median")
     return Description(
         name,

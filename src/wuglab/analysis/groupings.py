@@ -96,9 +96,8 @@ class Periods:
     def _obstacle(self, one: int, other: int) -> str:
         if self.problem:
             return self.problem
-        for period in (one, other):
-            if not self.frequencies[period].any():
-                return f"no use of grouping {self.labels[period]} has a sense"
+        if not (self.frequencies[one].any() and self.frequencies[other].any()):
+            return "one of the two groupings has no use with a sense"
         if self.support and not self.support.links(self.members[one], self.members[other]):
             return "no judgment compares the two groupings, directly or through others"
         return ""

@@ -14,6 +14,7 @@ from wuglab.analysis.support import Support
 from wuglab.analysis.words import use_rows, word_row
 from wuglab.clustering import DEFAULT_CLUSTERER, Clusterer, Senses
 from wuglab.data import Dataset
+from wuglab.data.display import counted
 from wuglab.formats.output import Output, file_name
 from wuglab.parallel import Progress
 
@@ -64,7 +65,7 @@ class Analysis:
             )
         if pd.notna(alpha := self.agreement.kri_full.iloc[0]):
             sentences.append(f"Agreement (Krippendorff's alpha): {alpha:.2f}.")
-        if "proven" in self.stats:
+        if self.method == "exact":
             sentences.append(f"The optimum is proven for {self.stats.proven.sum()} of {words}.")
         if "gold_ari" in self.stats:
             gold = self.stats.gold_ari.dropna()
@@ -110,7 +111,8 @@ def analyze(
     """
     dataset = as_dataset(data)
     used, senses = find_senses(dataset, method, clusters, seed, jobs, progress, settings)
-    word_rows, grouping_rows = [], []
+    word_rows = []
+    grouping_rows: list[dict[str, Any]] = []
     for name, word in dataset.items():
         support = Support.of(word)
         word_rows.append(word_row(word, senses[name], support.problem, given=clusters is not None))
@@ -142,16 +144,14 @@ def analyze(
     )
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _notes(
     dataset: Dataset, stats: pd.DataFrame, groupings: pd.DataFrame, annotators: int, all_groupings: bool
 ) -> Iterator[str]:
-    unscored = groupings[groupings.change_graded.isna()]
+    unscored = groupings[
+        groupings.change_graded.isna() & groupings.lemma.isin(stats.lemma[stats.senses.notna()])
+    ]
     for opening, table in (("In", stats[stats.note != ""]), ("Change scores are empty for", unscored)):
-        for reason, rows in table.groupby("note"):
+        for reason, rows in table.groupby(table.note.str.replace(";.*", "", regex=True)):
             names = rows.lemma.unique()
             more = f" and {len(names) - 5} more" if len(names) > 5 else ""
             yield f"{opening} {', '.join(names[:5])}{more}: {reason}."

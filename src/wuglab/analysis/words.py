@@ -13,7 +13,6 @@ from wuglab.measures.attachment import attachment
 from wuglab.measures.conflicts import graph_statistics
 from wuglab.measures.partitions import adjusted_rand, matching_accuracy
 
-NOT_PROVEN = "the time limit ended the search before the optimum was proven"
 ANOTHER_SENSE = "other"
 
 
@@ -35,8 +34,6 @@ def word_row(word: Word, senses: Senses, problem: str, given: bool) -> dict[str,
             "converged": bool(posterior.converged),
         }
         notes.append("" if posterior.converged else CHAINS_DISAGREE)
-    if not senses.details.get("proven", True):
-        notes.append(NOT_PROVEN)
     details = {key: value for key, value in senses.details.items() if np.isscalar(value) and key not in row}
     gold = _gold_scores(word, senses.assignment) if supported else {}
     return row | details | gold | {"note": "; ".join(filter(None, notes))}

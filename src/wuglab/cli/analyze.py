@@ -40,6 +40,8 @@ def command(
     from wuglab.report.figures import check_format
 
     require(method is None or clusters is None, "give either --method or --clusters")
+    unread = machine_scores is not None and (clusters is not None or method not in (None, "bayes"))
+    require(not unread, "only the method bayes reads --machine-scores")
     check_format(figures)
     dataset = read_data(data, words, scale)
     if gold is not None:

@@ -92,7 +92,7 @@ class Ratings:
         kept = others > 0
         own = self.level[kept]
         mean = (np.bincount(self.unit, self.level)[self.unit[kept]] - own) / others[kept]
-        levels, coded = np.unique(np.concatenate((own, mean)), return_inverse=True)
+        levels, coded = np.unique(np.concatenate((own.astype(np.float64), mean)), return_inverse=True)
         annotators, group = np.unique(self.annotator[kept], return_inverse=True)
         x, y = coded.reshape(2, -1)
         comparison = _compare(group, len(annotators), levels, x, y, np.ones(len(own), np.int64), None)

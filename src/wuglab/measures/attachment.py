@@ -14,8 +14,8 @@ def attachment(word: Word, labels: Ints) -> tuple[Floats, Floats]:
     """Each use's typicality and margin, NaN without a sense.
 
     Typicality is its mean weight with the rest of its sense, drawn toward the threshold where pairs are
-    few. The margin is the least rise in the correlation loss if it moved to a sense that it was compared
-    with, or left its sense to stand alone.
+    few. The margin is the least rise in the correlation loss if it moved to another sense, or left its
+    sense to stand alone.
     """
     graph, scored, senses = word.graph, scored_pairs(word, labels), labels.max(initial=0) + 1
     use = np.concatenate((graph.first[scored], graph.second[scored]))
@@ -26,7 +26,9 @@ def attachment(word: Word, labels: Ints) -> tuple[Floats, Floats]:
     typicality = word.scale.threshold + own / (np.bincount(use[inside], minlength=graph.size) + _CAUTION)
 
     cells, cell = np.unique((use * senses + sense)[~inside], return_inverse=True)
-    rival = np.where(np.bincount(labels + 1)[labels + 1] > 1, 0, -np.inf)
+    # Standing alone attracts with 0, and so does a sense that the use never met.
+    unmet = np.bincount(cells // senses, minlength=graph.size) < senses - 1
+    rival = np.where(unmet | (np.bincount(labels + 1)[labels + 1] > 1), 0, -np.inf)
     np.maximum.at(rival, cells // senses, np.bincount(cell, pull[~inside]))
     margin = own - np.where(np.isinf(rival), 0, rival)
     return np.where(labels >= 0, typicality, np.nan), np.where(labels >= 0, margin, np.nan)

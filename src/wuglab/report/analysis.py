@@ -14,7 +14,7 @@ from wuglab.data import Use, Word
 from wuglab.formats.output import Output
 from wuglab.measures.change import gain_and_loss
 from wuglab.measures.spread import pair_of_judgment
-from wuglab.report.analysis_figures import analysis_figures, main_annotators
+from wuglab.report.analysis_figures import FEW_SHARED, analysis_figures, main_annotators
 from wuglab.report.figures import add_figures
 from wuglab.report.layout import layout
 from wuglab.report.page import render
@@ -25,7 +25,7 @@ _NO_COMMENT = {"", "-", "comment"}
 
 
 def save_analysis(analysis: Analysis, folder: str | PathLike[str], figures: str | None = None) -> Path:
-    """Write the tables and the report, and the figures as `svg`, `pdf` or `png`. Returns the report's path."""
+    """Write the tables and the report, and any figures as `svg`, `pdf` or `png`. Returns the report."""
     output = Output(folder, "analyze")
     analysis.add_tables(output)
     output.add("report.html", analysis_report(analysis))
@@ -48,7 +48,7 @@ def analysis_report(analysis: Analysis) -> str:
         "grey": GREY,
         "words": [row | {"changes": changes[row["lemma"]]} for row in _records(analysis.stats)],
         "annotators": _records(analysis.annotators),
-        "matrix": {"names": names, "pairs": _records(pairs)},
+        "matrix": {"names": names, "pairs": _records(pairs), "few": FEW_SHARED},
     }
     return render(
         "analysis/report.html",

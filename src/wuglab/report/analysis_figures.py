@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 MAX_ANNOTATORS = 30
 MAX_WORDS = 150
+FEW_SHARED = 30
 # Five shapes against eight colours tell 40 senses apart. The report's script uses the same.
 _SHAPES = 5
 
@@ -78,13 +79,16 @@ def agreement_figure(analysis: Analysis) -> "Figure":
     """Krippendorff's alpha for each two annotators."""
     names, pairs = main_annotators(analysis)
     alpha = np.full((len(names), len(names)), np.nan)
-    side = 2.4 + 0.32 * len(names)
+    side = 2.4 + 0.36 * len(names)
     figure, axes = new_figure(width=side + 0.6, height=side)
-    for one, other, value in pairs.dropna(subset="kri")[["annotator", "other", "kri"]].to_numpy():
-        for row, column in permutations((names.index(one), names.index(other))):
-            alpha[row, column] = value
-            ink = "white" if value > 0.6 else "black"
-            axes.text(column, row, f"{value:.2f}", ha="center", va="center", fontsize=7, color=ink)
+    for pair in pairs.dropna(subset="kri").to_dict("records"):
+        value, few = pair["kri"], pair["overlap"] < FEW_SHARED
+        text = f"({value:z.2f})" if few else f"{value:z.2f}"
+        ink = GREY if few else "white" if value > 0.6 else "black"
+        for row, column in permutations((names.index(pair["annotator"]), names.index(pair["other"]))):
+            alpha[row, column] = np.nan if few else value
+            axes.text(column, row, text, ha="center", va="center", fontsize=6.5, color=ink)
+    axes.set_title(f"In brackets: fewer than {FEW_SHARED} shared pairs", fontsize=8)
     image = axes.imshow(alpha, cmap="Blues", vmin=0, vmax=1)
     labels = [literal(name) for name in names]
     axes.set_xticks(range(len(names)), labels, rotation=45, ha="right")
@@ -111,7 +115,7 @@ def graph_figure(word: Word, senses: Senses, grouping: str | None = None) -> "Fi
         opacity = min(0.6, 9 / np.sqrt(related.sum() + 1))
         axes.add_collection(LineCollection(list(lines), colors=colour, linewidths=0.6, alpha=opacity))
         axes.plot([], [], color=colour, linewidth=0.8, label=label)
-    size = np.clip(5000 / max(graph.size, 1), 2, 60)
+    size = np.clip(8000 / max(graph.size, 1), 2, 70)
     styles = np.where(labels >= 0, labels % (len(PALETTE) * _SHAPES), -1)
     for style in np.unique(styles[shown]).tolist():
         chosen, count = shown & (styles == style), (shown & (labels == style)).sum()

@@ -38,6 +38,7 @@ MEASURES = {
     "rho_judgments_zeros": 'Rank correlation over words: judgments and "cannot decide"',
     "rho_zeros_deviation": 'Rank correlation over uses: "cannot decide" and deviation',
     "triangle_share": "Triangles that hold",
+    "triangle_share_by_word": "Triangles that hold, mean over words",
     "triangle_share_unanimous": "Triangles that hold, of pairs without disagreement",
     "triangle_share_annotator": "Triangles that hold, within each annotator",
 }
@@ -55,7 +56,7 @@ _SECTIONS = {
     ),
     "inside-between": (
         "Inside and between",
-        "The senses were fitted to these same judgments, which makes them look a little cleaner than they are.",
+        "The senses were fitted to these same judgments, so they look a little cleaner than they are.",
     ),
     "triangles": (
         "Triangles",
@@ -82,7 +83,7 @@ def description_sections(
 def save_description(
     description: Description, folder: str | PathLike[str], figures: str | None = None
 ) -> Path:
-    """Write the tables and the report, and the figures as `svg`, `pdf` or `png`. Returns the report's path."""
+    """Write the tables and the report, and any figures as `svg`, `pdf` or `png`. Returns the report."""
     output = Output(folder, "describe")
     output.table("summary.tsv", pd.DataFrame([description.summary]))
     for name in ("words", "sense_sizes", "uses", "variance", "distribution"):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _RANKS = 8
 _WIDTH = 10
+_SHARES = (0, 0.01, 0.03, 0.1, 0.3, 1)
 
 
 def description_figures(descriptions: Sequence[Description]) -> dict[str, "Figure"]:
@@ -59,8 +60,10 @@ def _sense_sizes(descriptions: Sequence[Description]) -> "Figure":
             if not period:
                 panel.fill_between(ranks, low, high, color=PALETTE[0], alpha=0.15, linewidth=0)
             panel.legend(frameon=False, fontsize=8)
+        panel.set_yscale("symlog", linthresh=0.01, linscale=0.5)
+        panel.set_yticks(_SHARES, [f"{share:.0%}" for share in _SHARES])
         panel.set(
-            xlabel="Rank of the sense", xticks=ranks, ylim=(-0.02, 1.02), title=literal(description.name)
+            xlabel="Rank of the sense", xticks=ranks, ylim=(-0.001, 1.2), title=literal(description.name)
         )
     axes[0, 0].set_ylabel("Median share of uses")
     return figure

@@ -29,6 +29,7 @@ __all__ = [
 
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 
+_WIDE_FONTS = ("Arial Unicode", "Hiragino Sans", "Malgun", "Microsoft YaHei", "Noto Sans CJK", "WenQuanYi")
 # Without dates, the same figure gives the same bytes.
 _METADATA: dict[str, dict[str, Any]] = {
     "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
@@ -88,10 +89,22 @@ def figure_bytes(figure: "Figure", format: str) -> bytes:
     import matplotlib
 
     check_format(format)
+    _cover_other_scripts(figure)
     content = io.BytesIO()
     with matplotlib.rc_context(_STYLE):
         figure.savefig(content, format=format.lower(), dpi=200, metadata=_METADATA[format.lower()])
     return content.getvalue()
+
+
+def _cover_other_scripts(figure: "Figure") -> None:
+    """matplotlib's own font has no Chinese, Japanese or Korean, and it looks for no other by itself."""
+    from matplotlib.font_manager import fontManager
+    from matplotlib.text import Text
+
+    installed = sorted({font.name for font in fontManager.ttflist if font.name.startswith(_WIDE_FONTS)})
+    for text in figure.findobj(Text):
+        if not text.get_text().isascii():
+            text.set_fontfamily(list(dict.fromkeys([*text.get_fontfamily(), *installed[:3]])))
 
 
 def inline_svg(figure: "Figure") -> Markup:

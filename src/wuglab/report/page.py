@@ -45,7 +45,7 @@ def _cell(value: Any) -> str:
     if value is None or value is pd.NA:
         return ""
     if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.{3 if abs(value) < 100 else 1}f}"
+        return "" if math.isnan(value) else f"{value:z.{3 if abs(value) < 10 else 1}f}"
     return str(value)
 
 

@@ -2,14 +2,13 @@
 const blue = (share) => `hsl(204 70% ${96 - 70 * Math.min(Math.max(share, 0), 1)}%)`;
 const pointColour = (level) => blue(0.1 + (0.9 * level) / (POINTS.length - 1));
 const signed = (value) => (value >= 0.005 ? "+" : "") + fixed(value);
-const FEW_SHARED = 30;
 
-function agreementMatrix({ names, pairs }) {
+function agreementMatrix({ names, pairs, few }) {
   const cell = (one, other) => {
     const pair = pairs.find((each) => [each.annotator, each.other].includes(one) && [each.annotator, each.other].includes(other));
     if (one === other || !known(pair?.kri)) return el("td");
     const title = `${one} and ${other}: ${counted(pair.overlap, "shared pair")}, ${percent(pair.ham)} equal`;
-    if (pair.overlap < FEW_SHARED) return el("td.muted", { title }, `(${fixed(pair.kri)})`);
+    if (pair.overlap < few) return el("td.muted", { title }, `(${fixed(pair.kri)})`);
     return el("td", { title, style: `background: ${blue(pair.kri)}; color: ${pair.kri > 0.8 ? "#fff" : "#000"}` }, fixed(pair.kri));
   };
   const head = el("tr", null, el("td"), names.map((name) => el("th", null, name)));
@@ -17,13 +16,12 @@ function agreementMatrix({ names, pairs }) {
   const among = names.length < REPORT.annotators.length ? `, among the ${names.length} busiest` : "";
   return [
     el("h3", null, "Agreement between annotators"),
-    el("p.muted", null, `Krippendorff's alpha on the pairs that both judged${among}. Figures in brackets rest on fewer than ${FEW_SHARED} pairs.`),
+    el("p.muted", null, `Krippendorff's alpha on the pairs that both judged${among}. Figures in brackets rest on fewer than ${few} pairs.`),
     el("div.scroll", null, el("table.matrix", null, el("thead", null, head), el("tbody", null, rows))),
   ];
 }
 
 function showAnnotators() {
-  const whole = (number) => number.toLocaleString("en");
   const distribution = (row) => {
     const counts = POINTS.map((point) => row[`judgment_${point}`]);
     return stack(counts, pointColour, POINTS.map((point, level) => `${point}: ${counts[level]}`).join(", "));

@@ -16,7 +16,8 @@ const fixed = (value) => (known(value) ? value.toFixed(2).replace("-0.00", "0.00
 const percent = (share) => (known(share) ? `${Math.round(100 * share)}%` : "");
 // A probability from samples is never certain.
 const chance = (share) => (share >= 0.995 ? ">99%" : share < 0.005 ? "<1%" : percent(share));
-const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+const whole = (number) => number.toLocaleString("en");
+const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const colour = (number) => (number < 0 ? REPORT.grey : REPORT.palette[number % REPORT.palette.length]);
 const shape = (number) => Math.max(number, 0) % SHAPES.length;
@@ -123,7 +124,7 @@ function doubt(use) {
   if (use.cluster < 0) {
     return { noise: "annotators often could not decide", unjudged: "never judged" }[use.excluded] ?? "";
   }
-  if (!known(use.probability)) return use.doubtful ? `weakly attached (margin ${use.margin})` : "";
+  if (!known(use.probability)) return use.doubtful ? "in doubt" : "";
   const rival = use.alternative === "other" ? "some other sense" : `sense ${use.alternative}`;
   const alternative = use.alternative_probability >= 0.05 ? `, or ${rival} (${chance(use.alternative_probability)})` : "";
   return `${chance(use.probability)} probable${alternative}`;

@@ -1,4 +1,6 @@
 // The graph of a word with its filters, and the panel that shows a use or a pair.
+const MAX_LINES = 6000; // more would hide each other, and make dragging slow
+
 const useButton = (use, open, ...more) =>
   el("button.pick", { onclick: () => open(use) }, quote(use, 110), caption(use, ...more));
 
@@ -101,9 +103,12 @@ function explorer(word) {
       .filter(({ ends }) => ends.every(visible) && ends.some((use) => lit.has(use)))
       .flatMap(link)
       .filter(({ kind }) => !conflicts.checked || kind === "conflict");
-    graph.scene = { uses, links, styleOf, chosen, lit: (use) => lit.has(use) };
+    const stride = Math.ceil(links.length / MAX_LINES);
+    const drawn = links.filter((_, number) => number % stride === 0);
+    graph.scene = { uses, links, drawn, styleOf, chosen, lit: (use) => lit.has(use) };
     graph.draw();
     shown.textContent = `${counted(lit.size, "use")}, ${counted(links.length, "pair")}`;
+    if (stride > 1) shown.append(` (1 in ${stride} drawn; click a use to see all of its pairs)`);
     for (const entry of legend.children) entry.ariaPressed = Number(entry.dataset.style) === focus;
     if (chosen) {
       fill(reader, (chosen.ends ? pairReader : useReader)(chosen, pick), el("p", null, button("Back to all uses", () => pick(null))));

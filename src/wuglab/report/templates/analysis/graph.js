@@ -8,9 +8,10 @@ const LINES = {
 const OUTLINES = SHAPES.map((path) => new Path2D(path));
 
 class Graph {
-  // `scene` has `uses`, `links` ({ pair, kind }), `styleOf(use)`, `lit(use)` and `chosen` (a use or pair).
+  // `scene` has `uses`, `links` ({ pair, kind }), the `drawn` part of them, `styleOf(use)`, `lit(use)`
+  // and `chosen` (a use or pair).
   constructor(allUses, onPick) {
-    this.scene = { uses: [], links: [] };
+    this.scene = { uses: [], links: [], drawn: [] };
     this.canvas = el("canvas", { role: "img", "aria-label": "Usage graph. The lists below hold the same uses." });
     this.canvas.graph = this;
     const extent = (axis) => allUses.reduce(([low, high], use) =>
@@ -94,7 +95,7 @@ class Graph {
     };
     return nearest(this.scene.uses, toUse, this.radius + 2)
       ?? nearest(this.chosenLinks(), toLink, 5)?.pair
-      ?? nearest(this.scene.links, toLink, 4)?.pair;
+      ?? nearest(this.scene.drawn, toLink, 4)?.pair;
   }
 
   chosenLinks() {
@@ -120,9 +121,9 @@ class Graph {
     pen.scale(density, density);
     pen.fillStyle = "#fff";
     pen.fillRect(0, 0, this.width, this.height);
-    const opacity = Math.min(0.6, (6 * Math.sqrt(this.zoom)) / Math.sqrt(scene.links.length + 1));
+    const opacity = Math.min(0.6, (6 * Math.sqrt(this.zoom)) / Math.sqrt(scene.drawn.length + 1));
     const chosenLinks = this.chosenLinks();
-    this.paintLinks(pen, scene.links, scene.chosen ? opacity / 3 : opacity, 1);
+    this.paintLinks(pen, scene.drawn, scene.chosen ? opacity / 3 : opacity, 1);
     this.paintLinks(pen, chosenLinks, 1, scene.chosen?.ends ? 3 : 1.6);
     const ringed = scene.chosen?.ends ?? [scene.chosen];
     const near = new Set([...ringed, ...chosenLinks.flatMap(({ pair }) => pair.ends)]);
@@ -137,7 +138,7 @@ class Graph {
     for (const [kind, line] of Object.entries(LINES)) {
       pen.strokeStyle = line.ink;
       pen.globalAlpha = Math.min(opacity * line.strength, 1);
-      pen.setLineDash(links.length > 20000 ? [] : line.dash); // dashes are slow
+      pen.setLineDash(line.dash);
       for (const link of links) {
         if (link.kind !== kind) continue;
         pen.beginPath();

@@ -86,7 +86,7 @@ function showOverview() {
     const wanted = comparisons[comparison.selectedIndex - 1];
     const rows = REPORT.words.flatMap((word) => {
       const change = wanted ? word.changes.find((each) => comparisonName(each) === wanted) : widestChange(word);
-      return change ? { ...word, ...change } : [];
+      return change ? { ...word, ...change, note: (change.grouping2 && change.note) || word.note } : [];
     });
     fill(place, table(columns, rows.sort((a, b) => (b.change_graded ?? -1) - (a.change_graded ?? -1)), fragileClass));
     filter();

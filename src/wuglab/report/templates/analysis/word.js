@@ -41,12 +41,12 @@ function facts(word) {
   const senses = fact("Senses", stats.senses, known(stats.senses_low) && `90% interval ${senseRange(stats) || stats.senses_low}`);
   if (senses) senses.title = likeliest.join("\n");
   return el("div.facts", null,
-    fact("Uses", word.uses.length, unplaced > 0 && `${unplaced} without a sense`),
-    fact("Judged pairs", word.pairs.length, counted(stats.conflicts, "conflict")),
+    fact("Uses", whole(word.uses.length), unplaced > 0 && `${unplaced} without a sense`),
+    fact("Judged pairs", whole(word.pairs.length), counted(stats.conflicts, "conflict")),
     senses,
     fact("Expected ARI", fixed(stats.expected_ari), "1 is a perfect match"),
     fact("Gold ARI", fixed(stats.gold_ari), `on ${stats.gold_uses} uses`),
-    fact("Loss", known(stats.proven) ? stats.loss : null, stats.proven ? "proven optimal" : `lower bound ${fixed(stats.lower_bound)}`),
+    fact("Loss", REPORT.method === "exact" ? stats.loss : null, stats.proven ? "proven optimal" : `lower bound ${fixed(stats.lower_bound)}`),
     fact("Graded change", fixed(change.change_graded), interval(change) ? `90% interval ${interval(change)}` : comparisonName(change)),
     fact("Binary change", verdict(change), known(probability) && `chance of change ${chance(probability)}`));
 }
@@ -60,7 +60,11 @@ function showWord(number) {
     location.hash = wordLink(REPORT.words[jump.selectedIndex]);
   }, number);
   jump.ariaLabel = "Go to a word";
-  const notices = new Set([word.stats.note, change.grouping2 && change.note, change.fragile && `fragile verdict: ${change.fragile}`]);
+  const notices = new Set([
+    word.stats.note,
+    ...(change.grouping2 && change.note?.split("; ") || []),
+    change.fragile && `fragile: ${change.fragile}`,
+  ]);
   const columns = [
     { name: "Groupings", kind: "score", show: comparisonName },
     ...CHANGE_COLUMNS,
