@@ -126,7 +126,7 @@ def latency(quick, seed):
     print("50 annotators, 50 words of 200 uses, default settings\n")
     print("| pause per pair | judgments | per second | median | 95th percentile | 99th | errors |")
     print("|---|---|---|---|---|---|---|")
-    for pause in (2,) if quick else (2, 1, 0.25, 0):
+    for pause in (1,) if quick else (2, 0.5, 0.25, 0):
         waits, errors, rate, _ = run_study(Population(worlds, seed), 50, pause, 15 if quick else 100)
         times = " | ".join(f"{1000 * wait:.0f} ms" for wait in np.percentile(waits, (50, 95, 99)))
         print(f"| {pause} s | {len(waits) - 50} | {rate:.0f} | {times} | {errors} |", flush=True)

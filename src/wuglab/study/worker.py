@@ -51,6 +51,8 @@ def _main(path: str) -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("wuglab").setLevel(logging.INFO)
     with Store(path) as store:
+        # What the planner writes can be worked out again, so annotators need not wait for its flushes.
+        store.rows("PRAGMA synchronous = NORMAL")
         # An earlier failure may have been a passing one.
         store.rows("UPDATE words SET problem = '' WHERE problem != ''")
         Planner(store).run(threading.Event())

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import time
+from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -21,39 +22,32 @@ async def annotate(request: Request) -> Response:
     site: Site = request.app.state.site
     form = await read_form(request)
     deadline = time.monotonic() + _PATIENCE_SECONDS
+    context = await site.writer.run(lambda: _step(site, request, form))
     # If the queue is empty for a moment, a short delay disturbs less than a page that says "wait".
-    while (page := await site.in_turn(_step, site, request, form, time.monotonic() < deadline)) is None:
-        form = {}
+    while context["coming"] and time.monotonic() < deadline:
         await asyncio.sleep(_RETRY_SECONDS)
-    return page
+        context = await site.writer.run(lambda: _step(site, request, {}))
+    return site.page("annotate.html", max_comment=MAX_COMMENT, **context)
 
 
-def _step(site: Site, request: Request, form: Form, patient: bool) -> Response | None:
-    store = site.store
-    with store.writing():
-        person = site.admit(request)
-        desk = Desk(store, site.token(request))
-        if "undo" in form:
-            desk.undo(number(form, "undo"))
-        elif form:
-            judgment = form.get("judgment", "")
-            value = None if judgment == UNDECIDED else number(form, "judgment")
-            desk.answer(number(form, "task"), value, form.get("comment", ""))
-        task = desk.take()
-        coming = task is None and desk.more_is_coming()
-    if coming and patient:
-        return None
-    return site.page(
-        "annotate.html",
-        title=store.settings.title,
-        person=person,
-        task=task,
-        coming=coming,
-        tally=desk.tally(),
-        choices=choices(store.scale),
-        previous=_previous(task),
-        max_comment=MAX_COMMENT,
-    )
+def _step(site: Site, request: Request, form: Form) -> dict[str, Any]:
+    person = site.admit(request)
+    desk = Desk(site.store, site.token(request))
+    if "undo" in form:
+        desk.undo(number(form, "undo"))
+    elif form:
+        value = None if form.get("judgment") == UNDECIDED else number(form, "judgment")
+        desk.answer(number(form, "task"), value, form.get("comment", ""))
+    task = desk.take()
+    return {
+        "title": site.store.settings.title,
+        "person": person,
+        "task": task,
+        "coming": task is None and desk.more_is_coming(),
+        "tally": desk.tally(),
+        "choices": choices(site.store.scale),
+        "previous": _previous(task),
+    }
 
 
 def _previous(task: Task | None) -> str:

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, nullcontext
 from os import PathLike
 
 from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
@@ -85,7 +86,7 @@ async def _join(request: Request) -> Response:
     site: Site = request.app.state.site
     token = (await read_form(request)).get("link", "").rpartition("#")[2]
     # Mail programs like to attach the full stop or bracket that follows a link.
-    return await site.in_turn(_let_in, site, re.sub(r"\W+$", "", token.strip()))
+    return await run_in_threadpool(_let_in, site, re.sub(r"\W+$", "", token.strip()))
 
 
 def _let_in(site: Site, token: str) -> Response:

@@ -1,9 +1,6 @@
 """What the handlers of one study share: its file, its address, cookies and templates."""
 
-import asyncio
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlsplit
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -15,8 +12,8 @@ from wuglab.errors import InputError
 from wuglab.study import Store
 from wuglab.study.people import Person
 from wuglab.web import text
+from wuglab.web.writer import Writer
 
-Result = TypeVar("Result")
 Form = dict[str, str]
 
 _COOKIE_SECONDS = 90 * 24 * 3600
@@ -38,15 +35,10 @@ class Site:
         self.store, self.address = store, address
         self.base = urlsplit(address).path
         self._identity = store.identity
-        # SQLite has one writer. One thread serves annotators in order of arrival, with no lock to race for.
-        self._thread = ThreadPoolExecutor(1)
-
-    async def in_turn(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        """Run brief work on the shared connection."""
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
+        self.writer = Writer(store)
 
     def close(self) -> None:
-        self._thread.shutdown()
+        self.writer.close()
         self.store.close()
 
     def page(self, template: str, status: int = 200, **context: Any) -> HTMLResponse:
