@@ -16,6 +16,7 @@ import wuglab
 from wuglab import Dataset, InputError, Scale, Use, Word
 from wuglab.blocks.senses.posterior import Posterior
 from wuglab.cli import main
+from wuglab.clustering.bayes import Bayes
 from wuglab.report.analysis import analysis_report
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "data"
@@ -195,14 +196,15 @@ def test_disagreeing_chains_are_announced(monkeypatch):
     assert not result.stats.converged[0]
 
 
-def test_machine_scores_reach_the_model(tmp_path):
+def test_machine_scores_reach_the_model(tmp_path, monkeypatch):
+    received, cluster = [], Bayes.cluster
+    monkeypatch.setattr(Bayes, "cluster", lambda *call: received.append(call[1]) or cluster(*call))
     word = wuglab.load(EXAMPLE)["cell"]
     rows = [f"cell\t{a}\t{b}\t{int(word.gold[a] == word.gold[b])}" for a, b in combinations(word.gold, 2)]
     (tmp_path / "scores.tsv").write_text("\n".join(["lemma\tidentifier1\tidentifier2\tscore", *rows]))
     options = ["--words", "cell", "--machine-scores", str(tmp_path / "scores.tsv")]
     main(["analyze", str(EXAMPLE), *options, "--out", str(tmp_path / "out")])
-    informed = pd.read_csv(tmp_path / "out" / "stats" / "stats.tsv", sep="\t")
-    assert informed.expected_ari[0] > wuglab.analyze(word).stats.expected_ari[0] + 1e-6
+    assert [len(word.machine_scores.score) for word in received] == [len(rows)]
 
 
 def test_exact_reports_its_proof():
