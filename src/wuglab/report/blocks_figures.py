@@ -44,7 +44,7 @@ def cells_figure(model: BlockModel) -> "Figure":
     for one, other in combinations_with_replacement(range(min(blocks, len(model.sizes))), 2):
         counts, fitted = model.counts[one, other, None], model.distributions[one, other, None]
         _draw_weights(axes[other, one], model, counts, fitted, one == other, 0)
-        name = f"block {one}" if one == other else f"blocks {one} and {other}"
+        name = f"inside {one}" if one == other else f"{one} to {other}"
         axes[other, one].set(title=f"{name}: {counts.sum():.0f} pairs", ylim=(0, 1.05))
     figure.suptitle(literal(f"{model.word} ({model.family})"), fontsize=10)
     figure.supxlabel("weight", fontsize=9.5)

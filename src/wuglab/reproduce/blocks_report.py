@@ -49,8 +49,8 @@ TEXTS = {
     "5": (
         "Weights inside and between blocks",
         "Each curve is the mixture of the distributions of the pairs of blocks. As the paper says, the "
-        "binomial misses the shape of the weights between blocks. On doubled weights it is also too narrow; "
-        "the half points that it predicts are shared between their neighbours here.",
+        "binomial misses the peak at 2 between blocks. Our curves are binomials on the doubled weights, "
+        "with each half point shared between its neighbours; the paper refits a curve to the weights.",
     ),
     "6": (
         "Graphs drawn from the models",
@@ -106,7 +106,7 @@ def add_block_paper(output: Output, found: BlockPaper, figures: str | None = Non
     if found.has_published:
         gain = words["published_dl_binomial"] - words["dl_binomial"]
         summary.append(
-            f"Our binomial description is shorter than that of the paper's partition on {(gain > 1e-5).sum()} "
+            f"Our binomial description is shorter than the paper's partition's on {(gain > 1e-5).sum()} "
             f"graphs, equal on {(gain.abs() <= 1e-5).sum()} and longer on {(gain < -1e-5).sum()}."
         )
     sections = [Section("The paper's results and ours", *summary)]

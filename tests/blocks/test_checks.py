@@ -1,0 +1,92 @@
+import itertools
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import wuglab
+from wuglab.analysis.check import hold_out, link_prediction, link_scores, predictive_check
+from wuglab.blocks import BlockModel
+from wuglab.cli import main
+from wuglab.formats import read_clusters
+
+EXAMPLES = Path(__file__).parents[2] / "examples" / "data"
+
+
+def read(path):
+    return pd.read_csv(path, sep="\t")
+
+
+def test_no_judgment_on_a_held_out_pair_remains():
+    pairs = list(itertools.permutations("abcdefgh", 2))
+    word = wuglab.Word.from_judgments([(a, b, person, 3) for a, b in pairs for person in "xy"])
+    rest, held = hold_out(word, 0.25, np.random.default_rng(0))
+    assert (len(held.pair), len(rest.judgments)) == (7, 4 * 21)
+    assert not set(zip(held.first, held.second)) & set(zip(rest.graph.first, rest.graph.second))
+
+
+def test_scores_of_a_worked_example():
+    predicted = np.array([[0.1, 0.2, 0.3, 0.4]] * 2)
+    scores = link_scores(wuglab.Word.from_uses([]), predicted, np.array([4, 1.5]))
+    log_loss = -(np.log(0.4) + np.log(0.1 * 0.2) / 2) / 2
+    assert scores == pytest.approx((log_loss, 1 - (1.0 + 1.6) / 6, 1 - (1 + 1.5) / 6))
+
+
+def test_predictive_check_rejects_only_the_wrong_family():
+    rng = np.random.default_rng(0)
+    pairs = itertools.combinations(range(25), 2)
+    word = wuglab.Word.from_judgments([(a, b, "x", 1 + rng.binomial(3, 0.6)) for a, b in pairs])
+    right, wrong = (
+        [row[-1] for row in predictive_check(word, wuglab.fit(word, name), 0)]
+        for name in ("binomial", "geometric")
+    )
+    assert min(right) > 0.05 > min(wrong)
+
+
+def test_default_model_predicts_real_pairs_far_better_than_the_papers(shared):
+    words = list(wuglab.load(shared / "data" / "dwug-2021").values())[1::4]
+    rows = [link_prediction(word, ["default", "paper", "overall"], 0.05, 1, 0) for word in words]
+    default, *others = np.mean([[row[3] for row in word] for word in rows], 0)
+    assert default < min(others) - 0.1
+
+
+def test_fit_command(tmp_path):
+    data = wuglab.load(EXAMPLES, words=["bank"])
+    one, other = data["bank"].ids[:2]
+    (tmp_path / "pairs.tsv").write_text(f"lemma\tidentifier1\tidentifier2\nbank\t{one}\t{other}\n")
+    out = tmp_path / "out"
+    main(["fit", str(EXAMPLES), "--words", "bank", "--pairs", str(tmp_path / "pairs.tsv"), "--out", str(out)])
+    model, fits = BlockModel.load(out / "models" / "bank.json"), read(out / "fits.tsv")
+    assert model.to_json() == wuglab.fit(data["bank"]).to_json()
+    assert fits["description_length"][0] == pytest.approx(model.description_length)
+    assert fits["edges"][0] == len(data["bank"].graph.edges.pair)
+    assert np.array_equal(read_clusters(out / "clusters", data)["bank"], model.assignment)
+    assert read(out / "predictions.tsv").iloc[0, 3:].tolist() == pytest.approx(model.predict(one, other))
+
+
+def test_check_command(tmp_path):
+    main(["check", str(EXAMPLES), "--words", "bank", "--share", "0.2", "--out", str(tmp_path)])
+    losses = read(tmp_path / "summary.tsv").set_index("model")["log_loss"]
+    assert losses["overall"] > max(losses["default"], losses["bayes"])
+    assert len(read(tmp_path / "agreement.tsv")) == 6
+    assert (tmp_path / "report.html").read_text("utf-8").count("<figure>") == 3
+
+
+@pytest.mark.parametrize("judgment", [0, 4])
+def test_commands_take_a_word_with_one_judgment(tmp_path, judgment):
+    table = tmp_path / "judgments.tsv"
+    table.write_text(f"lemma\tidentifier1\tidentifier2\tannotator\tjudgment\nw\ta\tb\tx\t{judgment}\n")
+    for command in ("fit", "check"):
+        main([command, str(table), "--out", str(tmp_path / command)])
+    assert read(tmp_path / "fit" / "fits.tsv")["blocks"][0] == (judgment > 0)
+    assert read(tmp_path / "check" / "link_prediction.tsv").empty
+
+
+def test_reproduce_command(shared, tmp_path):
+    data = str(shared / "data" / "dwug-2021")
+    main(["reproduce", "blocks", data, "--words", "Festspiel,zersetzen", "--out", str(tmp_path)])
+    words = read(tmp_path / "words.tsv")
+    assert words["published_blocks"].tolist() == [1, 3]
+    assert words["published_dl_binomial"].tolist() == pytest.approx([231.693145, 1238.998763])
+    assert (tmp_path / "report.html").read_text("utf-8").count("<figure>") == 6
