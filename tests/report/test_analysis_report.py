@@ -7,6 +7,7 @@ import pytest
 
 import wuglab
 from wuglab import Dataset, Use, Word
+from wuglab.blocks.senses.posterior import Posterior
 from wuglab.report.analysis import save_analysis
 from wuglab.report.analysis_figures import frequency_figure, graph_figure
 from wuglab.report.layout import layout
@@ -166,6 +167,15 @@ def test_odd_words_open_and_their_text_stays_text(tmp_path, offline):
     offline.click("nav >> text=Annotators")
     assert MARKUP in offline.inner_text("#annotators-view table")
     assert len([*tmp_path.glob("figures/*.svg")]) == 6
+
+
+def test_a_reason_is_given_once(tmp_path, offline, monkeypatch):
+    monkeypatch.setattr(Posterior, "converged", False)
+    offline.goto(save_analysis(wuglab.analyze(wuglab.load(EXAMPLE)["bank"], "bayes"), tmp_path).as_uri())
+    assert offline.inner_text("#overview").count("chains disagree") == 1
+    offline.click("#overview a")
+    assert offline.locator("#word-view h2").inner_text() == "bank"
+    assert offline.locator("#word-view .notice:has-text('chains disagree')").count() == 1
 
 
 def test_the_layout_keeps_uses_apart_and_senses_together(report):

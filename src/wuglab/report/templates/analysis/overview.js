@@ -51,11 +51,12 @@ const CHANGE_COLUMNS = [
   numberColumn("Chance of change", "change_binary_probability", "The probability that a sense was gained or lost", chance),
   numberColumn("COMPARE", "COMPARE", "The mean weight between the groupings; low suggests change"),
 ];
+const reasons = (...texts) => texts.filter(Boolean).flatMap((text) => text.split("; "));
 const REMARKS = {
   name: "Remarks",
   kind: "remark",
   when: (row) => row.fragile || row.note,
-  show: (row) => [row.fragile && [el("span.tag.warn", null, "fragile"), " "], [row.fragile, row.note].filter(Boolean).join("; ")],
+  show: (row) => [row.fragile && [el("span.tag.warn", null, "fragile"), " "], [...new Set(reasons(row.fragile, row.note))].join("; ")],
 };
 const fragileClass = (row) => (row.fragile ? "fragile" : null);
 

@@ -60,11 +60,9 @@ function showWord(number) {
     location.hash = wordLink(REPORT.words[jump.selectedIndex]);
   }, number);
   jump.ariaLabel = "Go to a word";
-  const notices = new Set([
-    word.stats.note,
-    ...(change.grouping2 && change.note?.split("; ") || []),
-    change.fragile && `fragile: ${change.fragile}`,
-  ]);
+  const notices = new Set(reasons(word.stats.note, change.grouping2 && change.note));
+  const doubts = reasons(change.fragile).filter((reason) => !notices.has(reason));
+  if (doubts.length) notices.add(`fragile: ${doubts.join("; ")}`);
   const columns = [
     { name: "Groupings", kind: "score", show: comparisonName },
     ...CHANGE_COLUMNS,
@@ -76,7 +74,7 @@ function showWord(number) {
     el("div.title", null, el("h2", null, word.lemma),
       el("div.controls", null, step("← Previous", REPORT.words[number - 1]), jump, step("Next →", REPORT.words[number + 1]))),
     facts(word),
-    [...notices].filter(Boolean).map((text) => el("p.notice", null, `${text[0].toUpperCase()}${text.slice(1)}.`)),
+    [...notices].map((text) => el("p.notice", null, `${text[0].toUpperCase()}${text.slice(1)}.`)),
     element,
     word.stats.senses > 0 && [el("h3", null, "Sense frequencies", word.senses.length > 100 && " (the first 100)"), frequencies(word)],
     change.grouping2 && [el("h3", null, "Change"), table(columns, word.changes, fragileClass)],
