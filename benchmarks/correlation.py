@@ -33,7 +33,6 @@ before = sum(os.times()[:4])
 _, statistics = cluster_correlation_search(graph, rng=numpy.random.default_rng(0))
 import multiprocessing
 for child in multiprocessing.active_children():
-    child.terminate()
     child.join()
 print(json.dumps([float(statistics["loss"]), sum(os.times()[:4]) - before]))
 """
@@ -84,18 +83,15 @@ def large_word(uses, judgments):
 
 def compare(title, results, optima=None):
     """`results` maps a solver to (loss, seconds) per graph. The first solver is the yardstick for time."""
-    print(
-        f"\n{title}\n\n| solver | optimal on | total loss | ms per graph | time ratio |\n|---|---|---|---|---|"
-    )
+    print(f"\n{title}\n")
+    print("| solver | optimal on | total loss | ms per graph | time ratio |\n|---|---|---|---|---|")
     yardstick = np.mean(next(iter(results.values())), 0)[1]
     for solver, rows in results.items():
         loss, seconds = np.transpose(rows)
         optimal = "" if optima is None else f"{np.isclose(loss, optima).sum()} of {len(optima)}"
         mean = seconds.mean()
-        print(
-            f"| {solver} | {optimal} | {loss.sum():,.1f} | {1000 * mean:,.1f} | {mean / yardstick:,.1f} |",
-            flush=True,
-        )
+        times = f"{1000 * mean:,.1f} | {mean / yardstick:,.1f}"
+        print(f"| {solver} | {optimal} | {loss.sum():,.1f} | {times} |", flush=True)
 
 
 def main():

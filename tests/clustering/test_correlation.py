@@ -171,3 +171,14 @@ def test_networkx_call_has_the_shape_of_the_pypi_package():
     assert cluster_correlation_search(nx.Graph(), split_flag=False)[0] == []
     with pytest.raises(InputError, match="weight"):
         cluster_correlation_search(nx.path_graph(3))
+
+
+def test_a_large_thinly_judged_graph_beats_its_planted_senses():
+    rng = np.random.default_rng(0)
+    planted = rng.choice(4, 1500, p=[0.55, 0.25, 0.1, 0.1])
+    first = rng.integers(0, 1500, 15_000)
+    second = (first + rng.integers(1, 1500, 15_000)) % 1500
+    related = (planted[first] == planted[second]) ^ (rng.random(15_000) < 0.08)
+    word = word_of(zip(first, second, np.where(related, 4, 1)))
+    truth = planted[list(map(int, word.ids))]
+    assert wuglab.cluster(word, "correlation").details["loss"] <= losses(word, truth)

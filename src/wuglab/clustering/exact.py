@@ -72,7 +72,7 @@ class _Program:
     def branch(self, labels: Ints) -> tuple[Floats, float]:
         """The best whole cut under the cycles so far, searched from a partition, and a bound on its loss."""
         self._declare(highspy.HighsVarType.kInteger)
-        self._highs.setSolution(len(self._edges), self._edges, 1.0 - self.graph.together(labels))
+        self._highs.setSolution(len(self._edges), self._edges, (~self.graph.together(labels)).astype(float))
         cut = self._run(self.seconds_left)
         return cut.round(), self._highs.getInfo().mip_dual_bound
 

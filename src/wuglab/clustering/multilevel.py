@@ -16,12 +16,14 @@ Scratch = tuple[Ints, Floats]
 TINY = 1e-9
 """Gains below this are rounding error."""
 
+_NEGLIGIBLE_SHARE = 1e-4
+
 
 def agglomerate(graph: Lists, labels: Ints, mass: Floats, crowding: float, rng: np.random.Generator) -> Ints:
     """Louvain's scheme: move nodes, make each cluster a node, and repeat. See `_move_nodes` for the goal."""
     size, scratch = len(labels), _scratch_for(len(labels))
     home, groups = np.arange(size), labels.copy()
-    _seed(rng.integers(2**32))
+    _seed(int(rng.integers(2**32)))
     while True:
         _move_nodes(size, graph, groups, mass, crowding, scratch)
         smaller = _room_for(graph)
@@ -29,7 +31,8 @@ def agglomerate(graph: Lists, labels: Ints, mass: Floats, crowding: float, rng: 
         home = groups[home]
         if fewer == size:
             return home
-        size, graph, mass, groups = fewer, smaller, np.bincount(groups, mass), np.arange(fewer)
+        mass = np.asarray(np.bincount(groups, mass), np.float64)
+        size, graph, groups = fewer, smaller, np.arange(fewer)
 
 
 class Climber:
@@ -41,7 +44,7 @@ class Climber:
         rooms = _room_for(graph), _room_for(graph)
         self._arrays = graph, shaken, edges, np.empty(len(edges) // 2), rooms, _scratch_for(size)
         self.descents = 0
-        _seed(rng.integers(2**32))
+        _seed(int(rng.integers(2**32)))
 
     def climb(
         self, labels: Ints, shake: float, patience: int = 0, limit: int = 1, goal: float = np.inf
@@ -284,6 +287,9 @@ def _climb(
     """
     size, trial, no_rival = len(labels), scratch[0][10], scratch[0][11]
     value, descents, stale = _weight_inside(size, graph, labels), 0, 0
+    negligible = TINY  # on a large graph, a new round is worth more than the last crumbs of this one
+    for arc in range(len(edges)):
+        negligible += _NEGLIGIBLE_SHARE * abs(graph[2][arc]) / 2
     while stale <= patience and descents < limit and value < goal:
         for node in range(size):
             trial[node] = labels[node]
@@ -296,7 +302,7 @@ def _climb(
                 shaken[2][arc] = graph[2][arc] * factors[edges[arc]]
             _descend(size, shaken, trial, no_rival, rooms, scratch)
         descents += 2
-        while _descend(size, graph, trial, rival, rooms, scratch) > TINY:
+        while _descend(size, graph, trial, rival, rooms, scratch) > negligible:
             descents += 1
         reached = _weight_inside(size, graph, trial)
         stale = 0 if reached > value + TINY else stale + 1

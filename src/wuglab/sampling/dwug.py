@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wuglab.arrays import Bools, Ints, pair_keys
+from wuglab.arrays import Bools, Ints
 from wuglab.errors import require
 from wuglab.sampling.base import Evidence
 from wuglab.sampling.batch import Batch, given_up
@@ -92,9 +92,9 @@ class Dwug:
     def sample(self, study: Evidence, count: int, rng: np.random.Generator) -> Ints:
         queue = np.array(study.memory.get("dwug", ()), np.int64).reshape(-1, 2)
         if len(queue):
-            waiting = set(pair_keys(*study.pending.T, study.size).tolist())
-            fresh = [key not in waiting for key in pair_keys(*queue.T, study.size).tolist()]
-            queue = queue[study.may_ask(*queue.T) & fresh]
+            waiting = set(map(frozenset, study.pending.tolist()))
+            fresh = [frozenset(pair) not in waiting for pair in queue.tolist()]
+            queue = queue[study.may_ask(queue[:, 0], queue[:, 1]) & fresh]
         if not len(queue):
             queue = np.array(self._plan(study, rng), np.int64).reshape(-1, 2)
         study.memory["dwug"] = queue[count:].tolist()
@@ -106,8 +106,8 @@ class Dwug:
             lacking = plan.lacking()
             explorers = [
                 use
-                for use, lacks, any_lacks in zip(plan.alone, lacking, lacking.any(1).tolist())
-                if not (any_lacks and plan.combine(use, np.compress(lacks, plan.anchors).tolist()))
+                for use, lacks, unmet in zip(plan.alone, lacking, lacking.sum(1).tolist())
+                if not (unmet and plan.combine(use, np.compress(lacks, plan.anchors).tolist()))
             ]
             newcomers = 0
             for use in plan.unplaced:

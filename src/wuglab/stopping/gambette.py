@@ -44,8 +44,8 @@ class Gambette:
     """Robustness after Gambette and Guénoche (2011), in the form of Kotchourko (2021, section 5.5.2).
 
     Each of `repeats` times, a `share` of the weighted pairs gets one more, random judgment, and the study's
-    clusterer starts afresh. The statistic is the mean adjusted Rand index with the present senses, over the
-    uses that have one. The rule stops above `threshold`, once `min_judgments` are spent.
+    clusterer runs on the result. The statistic is the mean adjusted Rand index with the present senses, over
+    the uses that have one. The rule stops above `threshold`, once `min_judgments` are spent.
     """
 
     repeats: int = 10
@@ -64,7 +64,10 @@ class Gambette:
         if not placed.any():
             return Verdict(False, np.nan)
         copies = _disturbed(study.word, self.repeats, self.share, int(rng.integers(2**63)))
-        # A start from the present senses would settle every tie in their favour.
-        results = [study.clusterer.cluster(copy, rng, None).assignment for copy in copies]
-        robustness = fmean(adjusted_rand(labels[placed], result[placed]) for result in results)
+        scores, senses = [], None
+        for copy in copies:
+            # Each starts from the last copy's senses, never from the present ones: they would win every tie.
+            senses = study.clusterer.cluster(copy, rng, senses)
+            scores.append(adjusted_rand(labels[placed], senses.assignment[placed]))
+        robustness = fmean(scores)
         return Verdict(robustness > self.threshold and study.spent >= self.min_judgments, robustness)

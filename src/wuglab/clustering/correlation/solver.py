@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wuglab.arrays import Ints
+from wuglab.clustering.correlation.annealing import anneal
 from wuglab.clustering.correlation.signed import SignedGraph
 from wuglab.clustering.multilevel import Climber, agglomerate
 
@@ -12,8 +13,12 @@ SHAKE = 1.6  # above 1, so that some edges change sign
 PATIENCE = 20  # fruitless rounds before a restart
 PROBES = 8  # fresh descents that must all agree for a graph to count as easy
 DESCENTS_PER_EDGE_OF_GAP = 100
+HOPELESS_GAP = 20  # edges; from here on, packing cycles anew is not worth its time
 MAX_DESCENTS = 1000
-MAX_EDGE_VISITS = 20_000_000
+MAX_VISITS = 3_000_000  # to edges and nodes, over all descents
+LARGE = 300  # nodes; from here on, restarts begin with annealing
+SWEEPS = 400
+SWEEPS_PER_DESCENT = 4  # what annealing is charged to the budget
 WARM_SHARE = 0.2  # of the effort, when an earlier partition is at hand
 
 
@@ -40,35 +45,50 @@ class _Search:
     def proven(self) -> bool:
         return self.graph.proves(self.bound, self.loss)
 
-    def attempt(self, labels: Ints, patience: int = 0, limit: int = 1) -> float:
+    @property
+    def gap(self) -> float:
+        """From the bound to the loss, in edges of average weight."""
+        return (self.loss - self.bound) / np.abs(self.graph.weight).mean()
+
+    def attempt(self, labels: Ints, shake: float = SHAKE, patience: int = 0, limit: int = 1) -> float:
         """Climb from `labels`, and return the loss reached."""
         graph = self.graph
         goal = graph.weight.clip(0).sum() - self.bound - 0.999 * graph.step
-        self.climber.climb(labels, SHAKE, patience, limit, goal)
+        self.climber.climb(labels, shake, patience, limit, goal)
         loss = graph.loss(labels)
-        if loss < self.loss or (loss == self.loss and not self.proven):
-            self.bound = max(self.bound, graph.lower_bound(labels))
         if loss < self.loss:
             self.labels, self.loss = labels, loss
+        if loss == self.loss and not self.proven and self.gap < HOPELESS_GAP:
+            self.bound = max(self.bound, graph.lower_bound(labels))
         return loss
 
     def budget(self, effort: float) -> int:
         """The descents that the gap between loss and bound is worth."""
-        weight = self.graph.weight
-        gap = (self.loss - self.bound) / np.abs(weight).mean()
-        return int(effort * min(DESCENTS_PER_EDGE_OF_GAP * gap, MAX_DESCENTS, MAX_EDGE_VISITS / len(weight)))
+        affordable = min(MAX_DESCENTS, MAX_VISITS / (len(self.graph.weight) + 2 * self.graph.size))
+        return int(effort * min(DESCENTS_PER_EDGE_OF_GAP * self.gap, affordable))
 
-    def run(self, effort: float) -> None:
-        first_loss, size = self.loss, self.graph.size
-        for _ in range(max(round(PROBES * effort), 2)):
-            if self.proven or self.attempt(np.arange(size)) != first_loss:
-                break
-        else:
+    def run(self, effort: float, rng: np.random.Generator) -> None:
+        if self._is_easy(max(round(PROBES * effort), 2)):
             return
-        labels = self.labels.copy()
+        if self.graph.size >= LARGE:
+            self.attempt(self._fresh(effort, rng), shake=0.0)
+        first = True
         while not self.proven and (left := self.budget(effort) - self.climber.descents) > 0:
-            self.attempt(labels, PATIENCE, left)
-            labels = np.arange(size)
+            self.attempt(self.labels.copy() if first else self._fresh(effort, rng), SHAKE, PATIENCE, left)
+            first = False
+
+    def _fresh(self, effort: float, rng: np.random.Generator) -> Ints:
+        if self.graph.size < LARGE:
+            return np.arange(self.graph.size)
+        sweeps = int(SWEEPS * effort) + 1
+        self.climber.descents += sweeps // SWEEPS_PER_DESCENT
+        return anneal(self.graph, sweeps, rng)
+
+    def _is_easy(self, probes: int) -> bool:
+        """Whether the optimum is proven, or that many fresh descents all end at the first loss."""
+        first_loss = self.loss
+        agree = (self.proven or self.attempt(np.arange(self.graph.size)) == first_loss for _ in range(probes))
+        return all(agree) or self.proven
 
 
 def solve(
@@ -82,7 +102,7 @@ def solve(
         labels = graph.split(np.where(start < 0, -1 - labels, start))
         effort *= WARM_SHARE
     search = _Search(graph, labels, rng)
-    search.run(effort)
+    search.run(effort, rng)
     return settle(graph, Solution(search.labels, search.loss, search.bound), rng)
 
 
