@@ -6,8 +6,7 @@ observation model per annotator. Relatedness lives on a logit axis whose 0 is th
 - Senses follow a Pitman-Yor process, which expects a few large senses and any number of rare ones.
 - Each pair of senses has a level of relatedness. Levels inside a sense are high and levels between senses
   are clearly lower. That is what makes a block a sense: unrelated uses cannot share one.
-- Each use has a typicality that shifts all its pairs, so a vague use need not be a sense of its own.
-- A pair deviates from level + typicalities by an amount that all its votes share.
+- A pair deviates from its level by an amount that all its votes share.
 - A vote is that value plus logistic noise, cut into points at the annotator's own boundaries (McCullagh
   1980), or, with the annotator's own probability, a random point.
 - Each sense has its own distribution over kinds of use (period, and group by machine scores).

@@ -1,8 +1,8 @@
 """Markov chain moves on the partition, with the levels of all cells summed out.
 
 A cell is a pair of senses. `tally[cell]` is the log likelihood of its pairs at each level, and
-`belief[cell]` the posterior over levels that follows. Single uses are Gibbs-sampled together with their
-typicality. Groups move by Swendsen-Wang cuts (Barbu and Zhu 2005), which also merge and split senses.
+`belief[cell]` the posterior over levels that follows. Single uses are Gibbs-sampled. Groups move by
+Swendsen-Wang cuts (Barbu and Zhu 2005), which also merge and split senses.
 """
 
 import math
@@ -14,14 +14,6 @@ from wuglab.arrays import Floats, Ints
 from wuglab.kernels import arithmetic, kernel
 
 LEVELS = 16
-LOWEST_LEVEL = -8
-TYPICALITIES = 4
-LEAST_TYPICAL = -2
-REACH = LEVELS + TYPICALITIES - 1
-"""Positions that a level and one typicality can add up to."""
-POSITIONS = REACH + TYPICALITIES - 1
-"""Positions of a pair on the axis: a level and two typicalities, each counted from its lowest."""
-LOWEST_POSITION = LOWEST_LEVEL + 2 * LEAST_TYPICAL
 
 
 class Links(NamedTuple):
@@ -37,66 +29,44 @@ class Priors(NamedTuple):
     """`level` has log probabilities between (row 0) and inside senses (row 1); `kind` has pseudo-counts."""
 
     level: Floats
-    typicality: Floats
     kind: Floats
     strength: float
     discount: float
 
 
 class Blocks(NamedTuple):
-    """A partition and its cells. `slots[:count[0]]` are the senses in use, and the next one is empty."""
+    """A partition and its cells, and working space for whatever is on the move.
+
+    `slots[:count[0]]` are the senses in use, and the next slot is empty. `kinds[sense]` counts each kind of
+    use, and last, all uses. The mover touches the senses `touched[:count[1]]`, and `row` is the inverse of
+    that list. `sums[row]` is the log likelihood of its links there, by level, followed by their bonds. The
+    last row of `sums` is for links inside the mover, and the last of `kinds` for its members.
+    """
 
     sense: Ints
-    typicality: Ints
-    size: Ints
     kinds: Ints
     slots: Ints
     count: Ints
     tally: Floats
     belief: Floats
-
-
-class Scratch(NamedTuple):
-    """What a moving use or group has with each sense that it touches; `row` maps a sense to its row."""
-
     touched: Ints
     row: Ints
-    links: Floats
-    saved: Floats
+    sums: Floats
     scaled: Floats
-    bonds: Floats
+    saved: Floats
     weights: Floats
-    kinds: Ints
-    group: Ints
-    members: Ints
 
-
-def allocate(sense: Ints, typicality: Ints, room: int, kinds: int) -> tuple[Blocks, Scratch]:
-    """Space for up to `room` senses. `sense` is numbered without gaps, and the kernels fill in the rest."""
-    cells = room * (room + 1) // 2
-    blocks = Blocks(
-        sense,
-        typicality,
-        np.zeros(room, np.int64),
-        np.zeros((room, kinds), np.int64),
-        np.arange(room),
-        np.array([sense.max(initial=-1) + 1]),
-        np.zeros((cells, LEVELS)),
-        np.empty((cells, LEVELS)),
-    )
-    scratch = Scratch(
-        np.empty(room, np.int64),
-        np.full(room, -1),
-        np.empty((room + 1, REACH)),
-        np.empty((room, LEVELS)),
-        np.empty(REACH),
-        np.empty(room),
-        np.empty(room * TYPICALITIES),
-        np.empty(kinds, np.int64),
-        np.empty(len(sense), np.int64),
-        np.empty(len(sense), np.int64),
-    )
-    return blocks, scratch
+    @classmethod
+    def allocate(cls, sense: Ints, spare: int, kinds: int) -> "Blocks":
+        """With room for `spare` more senses. `sense` is numbered without gaps; kernels fill in the rest."""
+        senses = int(sense.max(initial=-1)) + 1
+        room = senses + spare
+        cells, rows = np.zeros((2, room * (room + 1) // 2, LEVELS)), np.empty((3, room + 1, LEVELS + 1))
+        touched, row = np.full((2, room), -1)
+        counts = np.zeros((room + 1, kinds + 1), np.int64), np.arange(room), np.array([senses, 0])
+        return cls(
+            sense.copy(), *counts, cells[0], cells[1], touched, row, rows[0], rows[1], rows[2], np.empty(room)
+        )
 
 
 @arithmetic
@@ -106,17 +76,17 @@ def _cell(one: int, other: int) -> int:
 
 
 @arithmetic
-def _normalise(values: Floats, count: int) -> None:
-    """Turn the first `count` log weights into probabilities."""
-    top = -np.inf
+def _exponentiate(logs: Floats, into: Floats, count: int) -> float:
+    """Turn log weights into probabilities, and return the log of their sum."""
+    top, total = -np.inf, 0.0
     for i in range(count):
-        top = max(top, values[i])
-    total = 0.0
+        top = max(top, logs[i])
     for i in range(count):
-        values[i] = math.exp(values[i] - top) if values[i] > top - 600 else 0.0
-        total += values[i]
+        into[i] = math.exp(logs[i] - top) if logs[i] > top - 600 else 0.0
+        total += into[i]
     for i in range(count):
-        values[i] /= total
+        into[i] /= total
+    return top + math.log(total)
 
 
 @arithmetic
@@ -126,30 +96,37 @@ def _draw(weights: Floats, count: int, uniform: float) -> int:
         total += weights[i]
     left, last = uniform * total, 0
     for i in range(count):
-        if weights[i] > 0:
+        if weights[i] > 0 and left >= 0:
             left, last = left - weights[i], i
-            if left < 0:
-                break
     return last
 
 
 @arithmetic
-def _shift(blocks: Blocks, priors: Priors, one: int, other: int, links: Floats, sign: float) -> None:
-    """Add links to a cell, or take them out."""
-    cell, inside = _cell(one, other), int(one == other)
+def _fit(belief: Floats, likelihood: Floats) -> float:
+    total = 1e-280
     for level in range(LEVELS):
-        blocks.tally[cell, level] += sign * links[level]
-        blocks.belief[cell, level] = blocks.tally[cell, level] + priors.level[inside, level]
-    _normalise(blocks.belief[cell], LEVELS)
+        total += belief[level] * likelihood[level]
+    return total
 
 
 @arithmetic
-def _resize(blocks: Blocks, sense: int, change: int) -> None:
-    """Change a sense's size, and keep the senses in use at the front of `slots`."""
-    if blocks.size[sense] == 0:
+def _shift(blocks: Blocks, priors: Priors, one: int, other: int, sums: Floats, sign: float) -> None:
+    """Add links to a cell, or take them out."""
+    tally, belief = blocks.tally[_cell(one, other)], blocks.belief[_cell(one, other)]
+    for level in range(LEVELS):
+        tally[level] += sign * sums[level]
+        belief[level] = tally[level] + priors.level[int(one == other), level]
+    _exponentiate(belief, belief, len(belief))
+
+
+@arithmetic
+def _enrol(blocks: Blocks, sense: int, sign: int) -> None:
+    """Count the mover into a sense or out of it, and keep the senses in use at the front of `slots`."""
+    if blocks.kinds[sense, -1] == 0:
         blocks.count[0] += 1
-    blocks.size[sense] += change
-    if blocks.size[sense] == 0:
+    for kind in range(blocks.kinds.shape[1]):
+        blocks.kinds[sense, kind] += sign * blocks.kinds[-1, kind]
+    if blocks.kinds[sense, -1] == 0:
         last = blocks.count[0] = blocks.count[0] - 1
         for place in range(last):
             if blocks.slots[place] == sense:
@@ -157,199 +134,145 @@ def _resize(blocks: Blocks, sense: int, change: int) -> None:
 
 
 @arithmetic
-def _touch(scratch: Scratch, sense: int, touched: int) -> int:
-    scratch.row[sense], scratch.touched[touched], scratch.bonds[touched] = touched, sense, 0.0
-    for position in range(REACH):
-        scratch.links[touched, position] = 0.0
-    return touched + 1
+def _gather(members: Ints, group: Ints, links: Links, table: Floats, blocks: Blocks) -> None:
+    """Make these uses the mover. They, and no others, have the same number in `group`, unless alone."""
+    sums, row = blocks.sums, blocks.row
+    for place in range(blocks.count[1]):
+        row[blocks.touched[place]] = -1
+    for level in range(LEVELS):
+        sums[-1, level] = 0.0
+    for kind in range(blocks.kinds.shape[1]):
+        blocks.kinds[-1, kind] = 0
+    blocks.kinds[-1, -1], touched = len(members), 0
+    for member in range(len(members)):
+        use = members[member]
+        blocks.kinds[-1, links.kind[use]] += 1
+        for link in range(links.starts[use], links.starts[use + 1]):
+            other, target = links.neighbour[link], len(sums) - 1
+            if len(members) == 1 or group[other] != group[use]:
+                sense = blocks.sense[other]
+                if row[sense] < 0:
+                    row[sense], blocks.touched[touched], touched = touched, sense, touched + 1
+                    for level in range(LEVELS + 1):
+                        sums[row[sense], level] = 0.0
+                target = row[sense]
+            elif other < use:
+                continue
+            into, source = sums[target], table[links.pattern[link]]
+            for level in range(LEVELS + 1):
+                into[level] += source[level]
+    blocks.count[1] = touched
+    for place in range(touched):
+        blocks.scaled[place, LEVELS] = _exponentiate(sums[place], blocks.scaled[place], blocks.tally.shape[1])
 
 
 @arithmetic
-def _new_sense_weight(blocks: Blocks, priors: Priors) -> float:
+def _opening(blocks: Blocks, priors: Priors) -> float:
     return priors.strength + priors.discount * blocks.count[0] if blocks.count[0] else 1.0
 
 
 @arithmetic
-def _prior_weights(blocks: Blocks, priors: Priors, kind: int, weights: Floats) -> int:
-    """The prior of one more use for each slot and typicality. Returns the number of slots on offer."""
-    offered = min(blocks.count[0] + 1, len(blocks.slots))
-    pseudo = 0.0
+def _move_use(use: int, kind: int, priors: Priors, blocks: Blocks, uniform: float) -> int:
+    """Gibbs-sample the sense of a mover that is one use. A negative `uniform` only fills `weights`."""
+    home, touched, weights = blocks.sense[use], blocks.count[1], blocks.weights
+    # Most uses stay, so their cells are saved and put back, and divided instead of exponentiated.
+    for row in range(touched):
+        sense, scaled = blocks.touched[row], blocks.scaled[row]
+        belief, least, total = blocks.belief[_cell(home, sense)], 1.0, 0.0
+        for level in range(LEVELS):
+            blocks.saved[row, level], least = belief[level], min(least, scaled[level])
+        if least > 1e-100:
+            for level in range(LEVELS):
+                belief[level] /= scaled[level]
+                total += belief[level]
+            for level in range(LEVELS):
+                belief[level] /= total
+        else:
+            for level in range(LEVELS):
+                belief[level] = blocks.tally[_cell(home, sense), level] - blocks.sums[row, level]
+                belief[level] += priors.level[int(home == sense), level]
+            _exponentiate(belief, belief, len(belief))
+    _enrol(blocks, home, np.int64(-1))
+
+    offered, pseudo, top = min(blocks.count[0] + 1, len(blocks.slots)), 0.0, 1.0
     for other in range(len(priors.kind)):
         pseudo += priors.kind[other]
     for place in range(offered):
         sense = blocks.slots[place]
-        size = blocks.size[sense]
-        weight = size - priors.discount if size else _new_sense_weight(blocks, priors)
-        weight *= (blocks.kinds[sense, kind] + priors.kind[kind]) / (size + pseudo)
-        for shift in range(TYPICALITIES):
-            weights[place * TYPICALITIES + shift] = weight * priors.typicality[shift]
-    return offered
-
-
-@arithmetic
-def _move_use(
-    use: int, links: Links, table: Floats, priors: Priors, blocks: Blocks, scratch: Scratch, uniform: float
-) -> int:
-    """Gibbs-sample one use's sense and typicality. A negative `uniform` only fills `scratch.weights`."""
-    home, own, kind = blocks.sense[use], blocks.typicality[use], links.kind[use]
-    sums, belief, weights, scaled = scratch.links, blocks.belief, scratch.weights, scratch.scaled
-    touched = 0
-    for link in range(links.starts[use], links.starts[use + 1]):
-        other = links.neighbour[link]
-        if scratch.row[blocks.sense[other]] < 0:
-            touched = _touch(scratch, blocks.sense[other], touched)
-        into, source = (
-            sums[scratch.row[blocks.sense[other]]],
-            table[links.pattern[link], blocks.typicality[other] :],
-        )
-        for position in range(REACH):
-            into[position] += source[position]
-
-    # Most uses stay, so their cells are saved and put back instead of being computed twice.
+        size = blocks.kinds[sense, -1]
+        weights[place] = size - priors.discount if size else _opening(blocks, priors)
+        weights[place] *= (blocks.kinds[sense, kind] + priors.kind[kind]) / (size + pseudo)
     for row in range(touched):
-        cell, inside = _cell(home, scratch.touched[row]), int(home == scratch.touched[row])
-        for level in range(LEVELS):
-            scratch.saved[row, level] = belief[cell, level]
-            belief[cell, level] = (
-                blocks.tally[cell, level] - sums[row, level + own] + priors.level[inside, level]
-            )
-        _normalise(belief[cell], LEVELS)
-    _resize(blocks, home, -1)
-    blocks.kinds[home, kind] -= 1
-
-    offered = _prior_weights(blocks, priors, kind, weights)
-    top = 1.0
-    for row in range(touched):
-        for position in range(REACH):
-            scaled[position] = sums[row, position]
-        _normalise(scaled, REACH)
         rescale, top = 1 / top, 0.0
         for place in range(offered):
-            levels = belief[_cell(blocks.slots[place], scratch.touched[row])]
-            for shift in range(TYPICALITIES):
-                fit = 1e-150
-                for level in range(LEVELS):
-                    fit += levels[level] * scaled[level + shift]
-                weights[place * TYPICALITIES + shift] *= fit * rescale
-                top = max(top, weights[place * TYPICALITIES + shift])
+            belief = blocks.belief[_cell(blocks.slots[place], blocks.touched[row])]
+            weights[place] *= rescale * _fit(belief, blocks.scaled[row])
+            top = max(top, weights[place])
 
-    target, shift = home, own
-    if uniform >= 0:
-        choice = _draw(weights, offered * TYPICALITIES, uniform)
-        target, shift = blocks.slots[choice // TYPICALITIES], choice % TYPICALITIES
+    target = blocks.slots[_draw(weights, offered, uniform)] if uniform >= 0 else home
     for row in range(touched):
-        sense = scratch.touched[row]
-        scratch.row[sense] = -1
-        cell = _cell(home, sense)
+        cell = _cell(home, blocks.touched[row])
         for level in range(LEVELS):
-            if target == home and shift == own:
-                belief[cell, level] = scratch.saved[row, level]
+            if target == home:
+                blocks.belief[cell, level] = blocks.saved[row, level]
             else:
-                blocks.tally[cell, level] -= sums[row, level + own]
-    if target != home or shift != own:
-        for row in range(touched):
-            _shift(blocks, priors, target, scratch.touched[row], sums[row, shift:], 1.0)
-    blocks.sense[use], blocks.typicality[use] = target, shift
-    blocks.kinds[target, kind] += 1
-    _resize(blocks, target, 1)
+                blocks.tally[cell, level] -= blocks.sums[row, level]
+    for row in range(touched if target != home else 0):
+        _shift(blocks, priors, target, blocks.touched[row], blocks.sums[row], 1.0)
+    blocks.sense[use] = target
+    _enrol(blocks, target, np.int64(1))
     return offered
 
 
 @arithmetic
-def _log_fit(belief: Floats, links: Floats, more: Floats, share: float) -> float:
-    """The log predictive probability of `links + share * more` in a cell."""
-    top = -np.inf
-    for level in range(LEVELS):
-        if belief[level] > 0:
-            top = max(top, links[level] + share * more[level])
-    total = 0.0
-    for level in range(LEVELS):
-        if belief[level] > 0:
-            total += belief[level] * math.exp(links[level] + share * more[level] - top)
-    return top + math.log(total)
+def _settle(sense: int, priors: Priors, blocks: Blocks, sign: int) -> None:
+    for row in range(blocks.count[1]):
+        _shift(blocks, priors, sense, blocks.touched[row], blocks.sums[row], float(sign))
+    _shift(blocks, priors, sense, sense, blocks.sums[-1], float(sign))
+    _enrol(blocks, sense, sign)
 
 
 @arithmetic
-def _place_group(
-    size: int, touched: int, sense: int, priors: Priors, blocks: Blocks, scratch: Scratch, sign: int
-) -> None:
-    for row in range(touched):
-        _shift(blocks, priors, sense, scratch.touched[row], scratch.links[row], float(sign))
-    _shift(blocks, priors, sense, sense, scratch.links[-1], float(sign))
-    for kind in range(len(priors.kind)):
-        blocks.kinds[sense, kind] += sign * scratch.kinds[kind]
-    _resize(blocks, sense, sign * size)
-
-
-@arithmetic
-def _move_group(
-    members: Ints,
-    links: Links,
-    table: Floats,
-    bond: Floats,
-    grip: float,
-    priors: Priors,
-    blocks: Blocks,
-    scratch: Scratch,
-    uniform: float,
-) -> int:
-    """Gibbs-sample the sense of a group, given that its links to the rest carry no bond."""
-    home, group, size = blocks.sense[members[0]], scratch.group[members[0]], len(members)
-    inner, weights = scratch.links[-1], scratch.weights
-    for level in range(LEVELS):
-        inner[level] = 0.0
-    for kind in range(len(priors.kind)):
-        scratch.kinds[kind] = 0
-    touched = 0
-    for member in range(size):
-        use = members[member]
-        scratch.kinds[links.kind[use]] += 1
-        for link in range(links.starts[use], links.starts[use + 1]):
-            other, into = links.neighbour[link], inner
-            if scratch.group[other] != group:
-                if scratch.row[blocks.sense[other]] < 0:
-                    touched = _touch(scratch, blocks.sense[other], touched)
-                into = scratch.links[scratch.row[blocks.sense[other]]]
-                scratch.bonds[scratch.row[blocks.sense[other]]] += grip * bond[links.pattern[link]]
-            elif other < use:
-                continue
-            source = table[links.pattern[link], blocks.typicality[use] + blocks.typicality[other] :]
-            for level in range(LEVELS):
-                into[level] += source[level]
-    _place_group(size, touched, home, priors, blocks, scratch, -1)
-
+def _move_group(members: Ints, grip: float, priors: Priors, blocks: Blocks, uniform: float) -> int:
+    """Gibbs-sample the sense of a larger mover, given that its links to the rest carry no bond."""
+    home, size, mover, inner = blocks.sense[members[0]], len(members), blocks.kinds[-1], blocks.scaled[-1]
+    _settle(home, priors, blocks, np.int64(-1))
+    inner[LEVELS] = _exponentiate(blocks.sums[-1], inner, blocks.tally.shape[1])
     offered = min(blocks.count[0] + 1, len(blocks.slots))
     for place in range(offered):
         sense = blocks.slots[place]
-        present = blocks.size[sense]
+        present, own_row, inside = blocks.kinds[sense, -1], blocks.row[sense], inner
         weight = math.lgamma(present + size - priors.discount) - math.lgamma(
             max(present, 1) - priors.discount
         )
         if present == 0:
-            weight += math.log(_new_sense_weight(blocks, priors))
+            weight += math.log(_opening(blocks, priors))
         if len(priors.kind) > 1:
             pseudo = float(present)
             for kind in range(len(priors.kind)):
                 pseudo += priors.kind[kind]
-                if scratch.kinds[kind]:
+                if mover[kind]:
                     seen = blocks.kinds[sense, kind] + priors.kind[kind]
-                    weight += math.lgamma(seen + scratch.kinds[kind]) - math.lgamma(seen)
+                    weight += math.lgamma(seen + mover[kind]) - math.lgamma(seen)
             weight += math.lgamma(pseudo) - math.lgamma(pseudo + size)
-        if scratch.row[sense] < 0:
-            weight += _log_fit(blocks.belief[_cell(sense, sense)], inner, inner, 0.0)
-        else:
-            weight -= scratch.bonds[scratch.row[sense]]
-        for row in range(touched):
-            other = scratch.touched[row]
-            belief = blocks.belief[_cell(sense, other)]
-            weight += _log_fit(belief, scratch.links[row], inner, 1.0 if other == sense else 0.0)
-        weights[place] = weight
-    _normalise(weights, offered)
+        if own_row >= 0:  # its links to this sense and its inner ones would share a cell
+            inside = blocks.saved[0]
+            for level in range(LEVELS):
+                inside[level] = blocks.sums[own_row, level] + blocks.sums[-1, level]
+            inside[LEVELS] = _exponentiate(inside, inside, blocks.tally.shape[1])
+            weight -= grip * blocks.sums[own_row, LEVELS]
+        weight += inside[LEVELS] + math.log(_fit(blocks.belief[_cell(sense, sense)], inside))
+        for row in range(blocks.count[1]):
+            if row != own_row:
+                scaled = blocks.scaled[row]
+                weight += scaled[LEVELS] + math.log(
+                    _fit(blocks.belief[_cell(sense, blocks.touched[row])], scaled)
+                )
+        blocks.weights[place] = weight
+    _exponentiate(blocks.weights, blocks.weights, offered)
 
-    target = blocks.slots[_draw(weights, offered, uniform)] if uniform >= 0 else home
-    _place_group(size, touched, target, priors, blocks, scratch, 1)
-    for row in range(touched):
-        scratch.row[scratch.touched[row]] = -1
+    target = blocks.slots[_draw(blocks.weights, offered, uniform)] if uniform >= 0 else home
+    _settle(target, priors, blocks, np.int64(1))
     for member in range(size):
         blocks.sense[members[member]] = target
     return offered
@@ -358,21 +281,26 @@ def _move_group(
 @arithmetic
 def _build(links: Links, table: Floats, priors: Priors, blocks: Blocks) -> None:
     for use in range(len(blocks.sense)):
-        blocks.size[blocks.sense[use]] += 1
+        blocks.kinds[blocks.sense[use], -1] += 1
         blocks.kinds[blocks.sense[use], links.kind[use]] += 1
         for link in range(links.starts[use], links.starts[use + 1]):
             other = links.neighbour[link]
             if use < other:
-                into = blocks.tally[_cell(blocks.sense[use], blocks.sense[other])]
-                source = table[links.pattern[link], blocks.typicality[use] + blocks.typicality[other] :]
+                into, source = (
+                    blocks.tally[_cell(blocks.sense[use], blocks.sense[other])],
+                    table[links.pattern[link]],
+                )
                 for level in range(LEVELS):
                     into[level] += source[level]
-    empty = len(blocks.tally) - 2  # between the last two slots
-    for one in range(len(blocks.slots) - 1, -1, -1):
+    last = len(blocks.slots) - 1
+    empty = len(blocks.tally) - len(
+        blocks.slots
+    )  # the first cell of the last slot, so the first to be filled
+    for one in range(last, -1, -1):
         for other in range(one + 1):
             cell = _cell(one, other)
-            if blocks.tally[cell, 0] != 0 or one == other or one == len(blocks.slots) - 1:
-                _shift(blocks, priors, one, other, table[0], 0.0)
+            if one == other or blocks.tally[cell, 0] != 0 or cell == empty:
+                _shift(blocks, priors, one, other, priors.level[0], 0.0)
             else:
                 for level in range(LEVELS):
                     blocks.belief[cell, level] = blocks.belief[empty, level]
@@ -382,22 +310,22 @@ def _build(links: Links, table: Floats, priors: Priors, blocks: Blocks) -> None:
 def sweep(
     links: Links,
     table: Floats,
-    bond: Floats,
     priors: Priors,
     blocks: Blocks,
-    scratch: Scratch,
     grips: Floats,
+    groups: Ints,
     visited: Ints,
     levels: Ints,
     rng: np.random.Generator,
 ) -> None:
     """For each grip, move all bonded groups, then all uses, and note the partition in `visited`.
 
-    A link inside a sense is bonded with probability 1 - exp(-grip * bond). At the end, `levels` gets a
-    draw of each cell's level.
+    `table[pattern]` has a link's log likelihood by level, and then its bond: inside a sense it holds with
+    probability 1 - exp(-grip * bond). At the end, `levels` gets a draw of each cell's level. `groups` is
+    working space.
     """
     _build(links, table, priors, blocks)
-    sense, group, members = blocks.sense, scratch.group, scratch.members
+    sense, group, members = blocks.sense, groups[0], groups[1]
     for step in range(len(grips)):
         for use in range(len(sense)):
             group[use] = -1
@@ -410,55 +338,45 @@ def sweep(
             while head < end:
                 use, head = members[head], head + 1
                 for link in range(links.starts[use], links.starts[use + 1]):
-                    other, hold = links.neighbour[link], grips[step] * bond[links.pattern[link]]
-                    if group[other] < 0 and sense[other] == sense[use] and hold > 0:  # noqa: SIM102
-                        if rng.random() > math.exp(-hold):
-                            group[other], members[end], end = seed, other, end + 1
+                    other, hold = links.neighbour[link], grips[step] * table[links.pattern[link], LEVELS]
+                    if group[other] < 0 and sense[other] == sense[use] and rng.standard_exponential() < hold:
+                        group[other], members[end], end = seed, other, end + 1
         start = 0
         for end in range(1, len(sense) + 1):
             if end == len(sense) or group[members[end]] != group[members[start]]:
                 if end - start > 1:
-                    moving = members[start:end]
-                    _move_group(
-                        moving, links, table, bond, grips[step], priors, blocks, scratch, rng.random()
-                    )
+                    _gather(members[start:end], group, links, table, blocks)
+                    _move_group(members[start:end], grips[step], priors, blocks, rng.random())
                 start = end
         for use in range(len(sense)):
-            _move_use(use, links, table, priors, blocks, scratch, rng.random())
-        for use in range(len(sense)):
+            members[0] = use
+            _gather(members[:1], group, links, table, blocks)
+            _move_use(use, links.kind[use], priors, blocks, rng.random())
             visited[step, use] = sense[use]
     for cell in range(len(levels)):
-        levels[cell] = _draw(blocks.belief[cell], LEVELS, rng.random())
+        levels[cell] = _draw(blocks.belief[cell], len(blocks.belief[cell]), rng.random())
 
 
 @kernel
 def conditionals(
-    links: Links,
-    table: Floats,
-    bond: Floats,
-    priors: Priors,
-    blocks: Blocks,
-    scratch: Scratch,
-    uses: Floats,
-    mergers: Floats,
+    links: Links, table: Floats, priors: Priors, blocks: Blocks, members: Ints, uses: Floats, mergers: Floats
 ) -> None:
     """Given the rest of the partition, where each use might belong, and which sense each sense might join.
 
     Both are filled with weights by slot. The first empty slot stands for a new sense.
     """
     _build(links, table, priors, blocks)
-    senses = blocks.count[0]
     for use in range(len(blocks.sense)):
-        scratch.group[use] = blocks.sense[use]
-        for place in range(_move_use(use, links, table, priors, blocks, scratch, -1.0)):
-            for shift in range(TYPICALITIES):
-                uses[use, blocks.slots[place]] += scratch.weights[place * TYPICALITIES + shift]
-    for sense in range(senses):
+        members[0] = use
+        _gather(members[:1], blocks.sense, links, table, blocks)
+        for place in range(_move_use(use, links.kind[use], priors, blocks, -1.0)):
+            uses[use, blocks.slots[place]] = blocks.weights[place]
+    for sense in range(blocks.count[0]):
         size = 0
         for use in range(len(blocks.sense)):
             if blocks.sense[use] == sense:
-                scratch.members[size], size = use, size + 1
+                members[size], size = use, size + 1
         if size > 1:
-            members = scratch.members[:size]
-            for place in range(_move_group(members, links, table, bond, 0.0, priors, blocks, scratch, -1.0)):
-                mergers[sense, blocks.slots[place]] = scratch.weights[place]
+            _gather(members[:size], blocks.sense, links, table, blocks)
+            for place in range(_move_group(members[:size], 0.0, priors, blocks, -1.0)):
+                mergers[sense, blocks.slots[place]] = blocks.weights[place]

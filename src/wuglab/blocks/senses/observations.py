@@ -6,7 +6,8 @@ import numpy as np
 
 from wuglab.arrays import Bools, Ints, adjacency
 from wuglab.blocks.senses.kinds import kinds_of_use
-from wuglab.blocks.senses.moves import LOWEST_POSITION, POSITIONS, Links
+from wuglab.blocks.senses.moves import Links
+from wuglab.blocks.senses.priors import LEVEL
 from wuglab.blocks.senses.votes import Patterns
 from wuglab.data import Word
 
@@ -14,7 +15,6 @@ SCALE_WIDTH = 6.6
 """The usual distance between the ends of a scale, in logits."""
 GIVE_UP_AFTER = 3
 """A noise use with this many undecided votes is taken to have no sense at all."""
-AXIS = LOWEST_POSITION + np.arange(POSITIONS, dtype=np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class Observations:
         anchor = int(np.ceil(scale.threshold)) - scale.low - 1
         usual = (np.arange(scale.points - 1) - anchor) * SCALE_WIDTH / max(scale.points - 1, 3)
         patterns = Patterns(
-            starts, annotator[rows], step[rows], cast / max(cast.sum(), 1), AXIS, usual, anchor
+            starts, annotator[rows], step[rows], cast / max(cast.sum(), 1), LEVEL, usual, anchor
         )
 
         same_uses = (

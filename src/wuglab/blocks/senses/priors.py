@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import gammaln
 
 from wuglab.arrays import Floats, Ints
-from wuglab.blocks.senses.moves import LEAST_TYPICAL, LEVELS, LOWEST_LEVEL, TYPICALITIES
+from wuglab.blocks.senses.moves import LEVELS
 
-LEVEL = LOWEST_LEVEL + np.arange(LEVELS, dtype=np.float64)
+LEVEL = np.arange(LEVELS, dtype=np.float64) - LEVELS // 2
 SENSE_GAP = 3
 """Two senses are at least this much less related to each other than senses usually are inside."""
 HIGHEST_BETWEEN = 1
@@ -43,11 +43,6 @@ def _level_priors() -> tuple[Floats, Floats]:
 LEVEL_PRIORS, _LEVEL_WEIGHTS = _level_priors()
 USUAL_LEVEL_PRIOR = LEVEL_PRIORS[_LEVEL_WEIGHTS.argmax()]
 
-_ODDS_OF_ATYPICAL = np.linspace(0.05, 0.75, 29) ** 2
-_DISTANCE = np.abs(LEAST_TYPICAL + np.arange(TYPICALITIES))
-TYPICALITY_PRIORS = _shares(_ODDS_OF_ATYPICAL[:, None] ** _DISTANCE)
-USUAL_TYPICALITY_PRIOR = TYPICALITY_PRIORS[len(TYPICALITY_PRIORS) // 3]
-
 _DISCOUNTS = np.linspace(0.0, 0.88, 12)
 _NOVELTIES = np.geomspace(0.02, 8, 14)
 """Strength + discount: the weight of a second sense."""
@@ -67,11 +62,6 @@ def _pick(log_weights: Floats, rng: np.random.Generator) -> int:
 def draw_level_prior(counts: Ints, rng: np.random.Generator) -> Floats:
     """Given how many cells between (first half) and inside senses (second half) have each level."""
     return LEVEL_PRIORS[_pick(_LEVEL_WEIGHTS + LEVEL_PRIORS.reshape(-1, 2 * LEVELS) @ counts, rng)]
-
-
-def draw_typicality_prior(typicality: Ints, rng: np.random.Generator) -> Floats:
-    counts = np.bincount(typicality, minlength=TYPICALITIES)
-    return TYPICALITY_PRIORS[_pick(np.log(TYPICALITY_PRIORS) @ counts, rng)]
 
 
 def draw_partition_prior(sizes: Ints, rng: np.random.Generator) -> tuple[float, float]:

@@ -72,7 +72,7 @@ def tabulate(
 
     `chances[annotator, position, step]` and `exact[pattern, position]` are for a pair that sits exactly at a
     position. `deviation[expected, position]` spreads a pair around its expected one, and
-    `table[pattern, expected]` is the log likelihood with that summed out.
+    `table[pattern, expected]` is the log likelihood with that summed out. Its last column is left alone.
     """
     shared, positions = habits.shared[0], len(patterns.axis)
     for person in range(len(chances)):
