@@ -182,6 +182,7 @@ def test_runs_saved_by_a_newer_version_are_refused(tmp_path):
         ("budget = 0", "at least 1"),
         ("checkpoints = [-5, 10]", "from 1"),
         ("judgments_per_pair = [0]", "from 1"),
+        ("", "is empty"),
         ("repeats = ", r"grid\.toml.*line 1"),
     ],
 )
@@ -194,7 +195,8 @@ def test_a_wrong_grid_is_refused_before_any_work(tmp_path, text, message):
 
 def test_data_gives_fitted_worlds_and_replays(tmp_path):
     (tmp_path / "grid.toml").write_text(
-        "\ufeffworlds = [{name = 'fitted', method = 'correlation'}, {name = 'replay', references = 'correlation'}]\r\n"
+        "\ufeffworlds = [{name = 'fitted', method = 'correlation'},\r\n"
+        "{name = 'replay', references = 'correlation'}]\r\n"
         "annotators = ['thesis', 'personal']\r\nsamplers = 'mrw'\r\nclusterers = 'correlation'\r\n",
         "utf-8",
         newline="",

@@ -52,6 +52,7 @@ def _five(text: str, low: int, high: int, clusterer: str) -> Claim:
 
 
 BLIND = "random walk pagerank merw"
+NEVER_DRY = f"{BLIND} mrw dwug-rs"
 CLAIMS = (
     _samplers("`walk` beats `random`", 10, 100, "walk", "random"),
     _samplers("`walk` beats `pagerank`", 10, 100, "walk", "pagerank"),
@@ -65,8 +66,14 @@ CLAIMS = (
         "`louvain` is worse than the rest", 10, 5000, "correlation components whispers wsbm", "louvain"
     ),
     _clusterers("`correlation` beats `whispers` on sparse graphs", 10, 300, "correlation", "whispers"),
-    _clusterers(
-        "`whispers` is like `correlation` on dense ones", 2000, 5000, "whispers", "correlation", True
+    Claim(
+        "7.2.2",
+        "`whispers` is like `correlation` on dense ones",
+        2000,
+        5000,
+        _runs(clusterer="whispers", sampler=NEVER_DRY),
+        _runs(clusterer="correlation", sampler=NEVER_DRY),
+        alike=True,
     ),
     _clusterers("`components` is like `correlation` at first", 10, 500, "components", "correlation", True),
     _clusterers("`correlation` beats `components` later", 1000, 5000, "correlation", "components"),

@@ -91,7 +91,7 @@ def add_thesis(output: Output, thesis: Thesis, figures: str | None = None) -> No
     )
     lead = (
         "The experiments of Kotchourko (2021). The thesis scores only the uses that a sampler has seen, which "
-        f"favours samplers that see few; the ARI over all uses stands beside it. Runs per strategy: {sizes}."
+        f"favours those that see few; the ARI over all uses stands beside it. Runs per strategy: {sizes}."
     )
     output.add("report.html", page("The thesis, reproduced", sections, lead))
 

@@ -57,6 +57,7 @@ def read_grid(path: str | Path | None = None, *, jobs: int | None = None, **opti
     if path is not None:
         try:
             settings = _parsed(tomllib.loads(Path(path).read_text("utf-8-sig")), Path(path).parent)
+            require(bool(settings), f"the grid file is empty; its keys are {', '.join(KEYS)}")
         except UnicodeDecodeError:
             raise InputError("a grid file must be saved as UTF-8", path) from None
         except (tomllib.TOMLDecodeError, InputError) as error:
