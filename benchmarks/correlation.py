@@ -116,7 +116,8 @@ def main():
     }
     compare(f"{len(words)} DWUG graphs with proven optima", results, [best[word.name] for word in words])
 
-    proofs = [timed(wuglab.cluster, word, "exact", time_limit=1) for word in words]
+    # The limit is on the wall clock, so it leaves room for a busy machine.
+    proofs = [timed(wuglab.cluster, word, "exact", time_limit=4) for word in words]
     proven = sum(senses.details["proven"] and seconds <= 1 for senses, seconds in proofs)
     print(f"\n`exact` proves {proven} of {len(words)} optima within a second each.")
 
