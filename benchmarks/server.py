@@ -182,7 +182,7 @@ def saving(quick, seed):
 
         return judgments_needed(mean_ari, checkpoints)
 
-    checkpoints = range(140, budget + 1, 20)
+    checkpoints = range(100, budget + 1, 20)
     baseline = np.nanmin(
         [offline(sampler, "correlation", range(100, 2001, 25)) for sampler in ("random", "mrw")]
     )

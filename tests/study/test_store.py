@@ -216,3 +216,22 @@ def test_agreement_matches_a_direct_computation(store):
     pooled = np.array(one + other)
     expected = ((pooled[:, None] - pooled) ** 2).sum() / (12 * 11)
     assert agreement.alpha == pytest.approx(1 - np.mean(np.subtract(one, other) ** 2) / expected, abs=1e-3)
+
+
+def test_a_respelled_context_is_the_same_use_but_another_text_is_not(store):
+    def download(context):
+        uses = [replace(use, context=context(use.context)) for use in make_word().uses]
+        return Dataset([Word.from_judgments([("bank-id0", "bank-id1", "a", 4)], uses, "bank")])
+
+    with pytest.raises(InputError, match="another text"):
+        store.add(download(lambda _: "They sat on the bank of the river."))
+    assert store.add(download(lambda text: text.replace("s", "ſ"))).judgments == 1
+    assert store.word("bank").uses == make_word().uses
+
+
+def test_a_new_aim_replaces_the_old_target(tmp_path):
+    with Store.create(tmp_path / "study.db", make_data(), target_ari=0.95) as store:
+        store.configure(goal="senses", title="Banks")
+        assert store.settings.target_ari == 0.95
+        store.configure(goal="change")
+        assert (store.settings.target_ari, store.settings.title) == (None, "Banks")

@@ -55,10 +55,9 @@ class SteeringOptions:
     seed: int | None = None
 
 
-def given(steering: SteeringOptions | None, **others: object) -> dict[str, Any]:
-    """The options that were set."""
-    options = (asdict(steering) if steering else {}) | others
-    return {name: value for name, value in options.items() if value is not None}
+def given(options: Any) -> dict[str, Any]:
+    """Those of a group of options that were set."""
+    return {name: value for name, value in (asdict(options) if options else {}).items() if value is not None}
 
 
 def read_evidence(

@@ -1,8 +1,8 @@
 """`wuglab study`"""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
@@ -13,26 +13,46 @@ from wuglab.errors import InputError, require
 command = App(name="study", help="Run a live study with its own annotation pages.")
 
 File = Annotated[Path, Parameter(help="The study file, such as study.db.")]
-Title = Annotated[str | None, Parameter(help="The name that annotators see.")]
-Guidelines = Annotated[
-    Path | None, Parameter(help="A UTF-8 text file that replaces the built-in guidelines.")
-]
-Total = Annotated[int | None, Parameter(help="The most judgments to collect, shared out among the words.")]
-Overlap = Annotated[float | None, Parameter(help="Share of pairs that goes to two people. Default: 0.05.")]
-Expiry = Annotated[
-    float | None, Parameter(help="How long an unanswered pair stays with one person. Default: 15.")
-]
 Url = Annotated[str | None, Parameter(help="The address that people use, such as https://example.org/study.")]
 Organiser = Annotated[bool, Parameter(help="An organiser instead of an annotator.", negative="")]
 
 FIRST_ORGANISER = "organiser"
 
 
-def _text(guidelines: Path | None) -> str | None:
-    try:
-        return guidelines.read_text("utf-8-sig") if guidelines else None
-    except UnicodeDecodeError:
-        raise InputError("guidelines must be plain text in UTF-8", guidelines) from None
+@Parameter(name="*", group="Annotation")
+@dataclass(frozen=True, kw_only=True)
+class WorkOptions:
+    """The further fields of `wuglab.study.Settings`, where None leaves one as it is.
+
+    Parameters
+    ----------
+    title
+        The name that annotators see.
+    guidelines
+        A UTF-8 text file that replaces the built-in guidelines.
+    total
+        The most judgments to collect, shared out among the words.
+    overlap
+        The share of pairs that goes to two people. Default: 0.05.
+    expiry_minutes
+        How long an unanswered pair stays with one person. Default: 15.
+    """
+
+    title: str | None = None
+    guidelines: Path | None = None
+    total: int | None = None
+    overlap: float | None = None
+    expiry_minutes: float | None = None
+
+
+def _settings(work: WorkOptions | None, steering: SteeringOptions | None) -> dict[str, Any]:
+    settings = given(work) | given(steering)
+    if path := settings.get("guidelines"):
+        try:
+            settings["guidelines"] = path.read_text("utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError("guidelines must be plain text in UTF-8", path) from None
+    return settings
 
 
 @command.command
@@ -42,14 +62,10 @@ def init(
     *,
     words: Words = None,
     scale: ScaleText = None,
-    title: Title = None,
-    guidelines: Guidelines = None,
-    total: Total = None,
-    overlap: Overlap = None,
-    expiry_minutes: Expiry = None,
     machine_scores: MachineScores = None,
     allowed: Allowed = None,
     url: Url = None,
+    work: WorkOptions | None = None,
     steering: SteeringOptions | None = None,
 ) -> None:
     """Make a study file from uses, and any judgments so far. Prints the organiser's link."""
@@ -57,14 +73,7 @@ def init(
 
     require(not study.is_dir(), f"{study} is a folder; the study file comes first, then the data")
     address = clean_address(url or DEFAULT_ADDRESS)
-    settings = given(
-        steering,
-        guidelines=_text(guidelines),
-        title=title,
-        total=total,
-        overlap=overlap,
-        expiry_minutes=expiry_minutes,
-    )
+    settings = _settings(work, steering)
     dataset, pairs = read_evidence(data, words, scale, machine_scores, allowed)
     with Store.create(study, dataset, pairs, **settings) as store:
         store.address = address
@@ -135,6 +144,9 @@ def status(study: File) -> None:
 
     with Store(study) as store:
         print_progress(store.status().drop(columns="stop"))
+        for word in store.overview():
+            if word.problem:
+                print(f"No new pairs for {word.name}: {word.problem}")
         if store.settings.total is not None:
             print(f"{store.collected()} of the total of {store.settings.total} judgments are collected.")
         for member in store.people.annotators():
@@ -185,24 +197,13 @@ def export(
 def set_(
     study: File,
     *,
-    title: Title = None,
-    guidelines: Guidelines = None,
-    total: Total = None,
-    overlap: Overlap = None,
-    expiry_minutes: Expiry = None,
+    work: WorkOptions | None = None,
     steering: SteeringOptions | None = None,
 ) -> None:
     """Change settings, also while the study is served, and show them all."""
     from wuglab.study import Store
 
-    changes = given(
-        steering,
-        guidelines=_text(guidelines),
-        title=title,
-        total=total,
-        overlap=overlap,
-        expiry_minutes=expiry_minutes,
-    )
+    changes = _settings(work, steering)
     with Store(study) as store:
         store.configure(**changes)
         settings = asdict(store.settings)

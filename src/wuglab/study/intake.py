@@ -6,6 +6,7 @@ import sqlite3
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from wuglab.data import Word
@@ -16,6 +17,8 @@ from wuglab.study.loop import Pair
 from wuglab.study.people import People
 from wuglab.study.records import APPEND_JUDGMENT, ORIGIN, as_json, use_numbers
 from wuglab.study.schema import pair_number
+
+_COMPARED = 300
 
 
 class Added(NamedTuple):
@@ -95,7 +98,17 @@ def forget_plans(database: Database, word: int) -> None:
 
 
 def _add_uses(database: Database, number: int, word: Word) -> int:
-    stored = use_numbers(database, number)
+    stored = {
+        row[0]: row[1] for row in database.rows("SELECT identifier, context FROM uses WHERE word = ?", number)
+    }
+    for use in word.uses:
+        # DURel respells a few historical letters, so a download need not match exactly.
+        if use.context and (known := stored.get(use.identifier, use.context)) != use.context:
+            require(
+                SequenceMatcher(None, known[:_COMPARED], use.context[:_COMPARED], autojunk=False).ratio()
+                > 0.6,
+                f"use {use.identifier!r} of {word.name} has another text in the study; is this other data?",
+            )
     new = [word.uses[position] for position in word.listed if word.ids[position] not in stored]
     for use in new:
         require(

@@ -119,7 +119,10 @@ class Store(Database):
         return f"{address or self.address}/#{token}"
 
     def configure(self, **changes: Any) -> None:
-        """Change settings. A running server follows at once."""
+        """Change settings. A running server follows at once. A new aim replaces the old targets."""
+        aims = changes.keys() & {"goal", "stopping", "target_ari", "change_width"}
+        if any(changes[aim] != getattr(self.settings, aim) for aim in aims):
+            changes = {"target_ari": None, "change_width": None} | changes
         with self.writing():
             settings = replace(self.settings, **changes)
             self._put("settings", asdict(settings))
