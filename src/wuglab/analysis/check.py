@@ -95,7 +95,7 @@ def hold_out(word: Word, share: float, rng: np.random.Generator) -> tuple[Word, 
     """The word with no judgment left on a random share of its pairs (at least one), and those pairs."""
     edges, rows, size = word.graph.edges, word.judgments, len(word.uses)
     chosen = rng.permutation(len(edges.pair))[: max(round(share * len(edges.pair)), 1)]
-    held = Edges(*(column[chosen] for column in edges))
+    held = Edges._make(column[chosen] for column in edges)
     hidden = np.isin(pair_keys(rows.first, rows.second, size), pair_keys(held.first, held.second, size))
     return word.with_judgments(rows.select(~hidden)), held
 

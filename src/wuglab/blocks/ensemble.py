@@ -60,7 +60,7 @@ def sample_ensemble(word: Word, blocks: Ints, rng: np.random.Generator, samples:
     prior = overall * np.exp(np.outer([-TILT, TILT], np.linspace(0, 1, word.scale.points)))
     prior = CELL_PRIOR * prior / prior.sum(1, keepdims=True) + 0.05
     bands = (np.log(np.diff(starts)) / math.log(DEGREE_STEP)).astype(np.int64)
-    band_prior = np.bincount(bands, minlength=1) + 0.5
+    band_prior = np.bincount(bands, minlength=1).astype(np.float64) + 0.5
     band_prior *= DEGREE_PRIOR / band_prior.sum()
 
     graph = starts, neighbours, coding.halves(edges.weight)[numbers], bands

@@ -95,7 +95,11 @@ class BlockModel:
             labels, shares = self.ensemble.samples, self.ensemble.newcomers
             tables = self.ensemble.distributions(Coding("scale", self.scale))
         elif len(self.sizes):
-            labels, shares, tables = self.assignment[None], self.sizes[None], self.distributions[None]
+            labels, shares, tables = (
+                self.assignment[None],
+                self.sizes[None].astype(np.float64),
+                self.distributions[None],
+            )
         else:
             labels, shares = self.assignment[None], np.ones((1, 1))
             tables = np.full((1, 1, 1, self.scale.points), 1 / self.scale.points)

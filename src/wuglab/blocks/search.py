@@ -6,7 +6,7 @@ Indexes in hot loops are cast to unsigned, which spares numba's test for negativ
 """
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -24,7 +24,7 @@ NOISE = np.random.default_rng(0).gumbel(size=8192)
 WALK = 4  # steps
 FOLLOWER_EDGES = 4  # a use with more edges does not hang on one hub
 # Plain numbers as arguments would compile each callee once more.
-ALL, ZERO, YES, NO = np.int64(-1), np.int64(0), np.True_, np.False_
+ALL, ZERO, YES, NO = cast(tuple[int, int, bool, bool], (np.int64(-1), np.int64(0), np.True_, np.False_))
 
 
 class State(NamedTuple):
@@ -346,7 +346,7 @@ def search(
     four blocks). A negative `patience` only measures `start`.
     """
     uses, most = len(start), len(lengths) - 1
-    blocks = np.int64(1)
+    blocks = ZERO + 1
     for use in range(uses):
         blocks = max(blocks, start[use] + 1)
     for use in range(uses):
