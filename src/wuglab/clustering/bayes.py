@@ -11,7 +11,7 @@ from wuglab.clustering.base import Senses
 from wuglab.data import Word
 from wuglab.errors import require
 
-BURN_IN = 20
+BURN_IN = 16
 STARTS = (24, 6, 12, 3)
 """Chains start from random partitions with different numbers of senses."""
 
@@ -20,14 +20,14 @@ STARTS = (24, 6, 12, 3)
 class Bayes:
     """The posterior of the sense model in `wuglab.blocks.senses`, by Markov chain Monte Carlo.
 
-    Each of `chains` chains takes `steps` steps of three sweeps after its burn-in. While they disagree they
+    Each of `chains` chains takes `steps` steps of four sweeps after its burn-in. While they disagree they
     run on for twice as long, at most `retries` times. With `periods`, senses may be more frequent in one
     period than in another; without, change is underestimated wherever a use's sense is in doubt.
     """
 
     chains: int = 4
-    steps: int = 30
-    retries: int = 2
+    steps: int = 24
+    retries: int = 1
     periods: bool = True
 
     def __post_init__(self) -> None:

@@ -89,8 +89,8 @@ def kind_shares(seen: Observations) -> Floats:
 
 def sweep_partition(
     seen: Observations, state: State, table: Floats, sweeps: int, rng: np.random.Generator
-) -> tuple[Blocks, Ints, Ints]:
-    """Move the uses only. Returns the blocks, the partition after each sweep, and a level for each cell."""
+) -> tuple[Blocks, Ints]:
+    """Move the uses only. Returns the blocks, and the partition after each sweep."""
     size, senses = len(state.sense), int(state.sense.max(initial=0))
     require(senses < MAX_SENSES, f"{seen.word.name} has over {MAX_SENSES} senses; use the method correlation")
     blocks = Blocks.allocate(state.sense, 12 + senses // 2, len(state.priors.kind))
@@ -98,27 +98,26 @@ def sweep_partition(
     between, inside = state.priors.level.argmax(1)
     table[:, LEVELS] = np.maximum(table[:, inside] - table[:, between], 0)
     grips, groups = 1.1 * rng.random(sweeps) ** 1.5, np.empty((2, size), np.int64)
-    visited, levels = np.empty((sweeps, size), np.int64), np.empty(len(blocks.tally), np.int64)
-    moves.sweep(seen.links, table, state.priors, blocks, grips, groups, visited, levels, rng)
-    return blocks, visited, levels
+    visited = np.empty((sweeps, size), np.int64)
+    moves.sweep(seen.links, table, state.priors, blocks, grips, groups, visited, rng)
+    return blocks, visited
 
 
 def run(seen: Observations, state: State, steps: int, rng: np.random.Generator) -> Trace:
     trace, tables, overall = [], Tables.of(seen, state.habits), kind_shares(seen)
     for _ in range(steps):
-        blocks, visited, levels = sweep_partition(seen, state, tables.table, SWEEPS_PER_STEP, rng)
+        blocks, visited = sweep_partition(seen, state, tables.table, SWEEPS_PER_STEP, rng)
         one, other = blocks.sense[seen.first], blocks.sense[seen.second]
         cell = cell_of(one, other)
+        inside, levels = np.full((2, len(blocks.tally)), -1)
+        inside[cell] = one == other
+        judged = np.flatnonzero(inside >= 0)
+        level_prior, levels[judged] = priors.draw_levels(blocks.tally[judged], inside[judged] == 1, rng)
         habits, tables = _resample_habits(seen, state.habits, tables, levels[cell], rng)
 
-        observed = np.full(len(levels), 2 * LEVELS)
-        observed[cell] = levels[cell] + LEVELS * (one == other)
         kinds = blocks.kinds[blocks.slots[: blocks.count[0]]]
-        drawn = Priors(
-            priors.draw_level_prior(np.bincount(observed, minlength=2 * LEVELS + 1)[:-1], rng),
-            priors.draw_kind_prior(kinds[:, :-1], state.priors.kind, overall, rng),
-            *priors.draw_partition_prior(kinds[:, -1], rng),
-        )
+        kind_prior = priors.draw_kind_prior(kinds[:, :-1], state.priors.kind, overall, rng)
+        drawn = Priors(level_prior, kind_prior, *priors.draw_partition_prior(kinds[:, -1], rng))
         state = State(without_gaps(blocks.sense), drawn, habits)
         trace.append((state, visited))
     return trace

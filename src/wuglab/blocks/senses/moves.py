@@ -315,14 +315,12 @@ def sweep(
     grips: Floats,
     groups: Ints,
     visited: Ints,
-    levels: Ints,
     rng: np.random.Generator,
 ) -> None:
     """For each grip, move all bonded groups, then all uses, and note the partition in `visited`.
 
     `table[pattern]` has a link's log likelihood by level, and then its bond: inside a sense it holds with
-    probability 1 - exp(-grip * bond). At the end, `levels` gets a draw of each cell's level. `groups` is
-    working space.
+    probability 1 - exp(-grip * bond). `groups` is working space.
     """
     _build(links, table, priors, blocks)
     sense, group, members = blocks.sense, groups[0], groups[1]
@@ -353,8 +351,6 @@ def sweep(
             _gather(members[:1], group, links, table, blocks)
             _move_use(use, links.kind[use], priors, blocks, rng.random())
             visited[step, use] = sense[use]
-    for cell in range(len(levels)):
-        levels[cell] = _draw(blocks.belief[cell], len(blocks.belief[cell]), rng.random())
 
 
 @kernel

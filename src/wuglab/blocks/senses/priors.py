@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 from scipy.special import gammaln
 
-from wuglab.arrays import Floats, Ints
+from wuglab.arrays import Bools, Floats, Ints
 from wuglab.blocks.senses.moves import LEVELS
 
 LEVEL = np.arange(LEVELS, dtype=np.float64) - LEVELS // 2
@@ -26,22 +26,24 @@ def _shares(weights: Floats) -> Floats:
 
 
 def _level_priors() -> tuple[Floats, Floats]:
-    """Each option is a usual level inside senses, and a centre and spread of the levels between them."""
+    """Each option is a usual level inside senses, a usual level between them, and how far cells stray."""
     options, weights = [], []
-    for inside, between, spread in product(range(1, 8), range(-7, 2), (0.6, 1.1, 2.0)):
+    for inside, between, spread in product(range(1, 8), range(-7, 2), (0.45, 1.0, 2.0)):
         ceiling = min(inside - SENSE_GAP, HIGHEST_BETWEEN)
         if between <= ceiling:
-            permitted = LEVEL <= ceiling
-            apart = 0.95 * _shares(_bell(LEVEL, between, spread) * permitted)
-            apart += 0.05 * _shares(_bell(LEVEL, -2, 2.5) * permitted)
-            options.append((apart, _shares(_bell(LEVEL, inside, 0.7) * (LEVEL >= LOWEST_INSIDE))))
+            permitted = np.less_equal(LEVEL, ceiling)
+            apart = _shares(_bell(LEVEL, between, spread) * permitted)
+            apart += 0.04 * spread**2 * _shares(_bell(LEVEL, -2, 2.5) * permitted)
+            together = _bell(LEVEL, inside, min(spread, 0.9)) * (LEVEL >= LOWEST_INSIDE)
+            options.append((_shares(apart), _shares(together)))
             weights.append(_bell(np.array(inside), 3.5, 1.3) * _bell(np.array(between), -2.8, 1.6))
-    table = np.array(options)
-    return np.log(table, out=np.full_like(table, IMPOSSIBLE), where=table > 0), np.log(weights)
+    return np.array(options), np.log(weights)
 
 
-LEVEL_PRIORS, _LEVEL_WEIGHTS = _level_priors()
-USUAL_LEVEL_PRIOR = LEVEL_PRIORS[_LEVEL_WEIGHTS.argmax()]
+_LEVEL_CHANCES, _LEVEL_WEIGHTS = _level_priors()
+LEVEL_PRIORS = np.log(_LEVEL_CHANCES, out=np.full_like(_LEVEL_CHANCES, IMPOSSIBLE), where=_LEVEL_CHANCES > 0)
+_BEST_CASE = LEVEL_PRIORS.max(0)
+USUAL_LEVEL_PRIOR = LEVEL_PRIORS[_LEVEL_WEIGHTS.argmax() + 1]
 
 _DISCOUNTS = np.linspace(0.0, 0.88, 12)
 _NOVELTIES = np.geomspace(0.02, 8, 14)
@@ -59,9 +61,15 @@ def _pick(log_weights: Floats, rng: np.random.Generator) -> int:
     return int(cumulative.searchsorted(rng.random() * cumulative[-1]))
 
 
-def draw_level_prior(counts: Ints, rng: np.random.Generator) -> Floats:
-    """Given how many cells between (first half) and inside senses (second half) have each level."""
-    return LEVEL_PRIORS[_pick(_LEVEL_WEIGHTS + LEVEL_PRIORS.reshape(-1, 2 * LEVELS) @ counts, rng)]
+def draw_levels(tally: Floats, inside: Bools, rng: np.random.Generator) -> tuple[Floats, Ints]:
+    """A level prior with the levels summed out, then each cell's level, given its log likelihoods."""
+    fit = _LEVEL_WEIGHTS.copy()
+    for side, cells in enumerate((tally[~inside], tally[inside])):
+        possible = cells + _BEST_CASE[side]
+        likelihood = np.exp(np.minimum(cells - possible.max(1, keepdims=True), 50))
+        fit += np.log(likelihood @ _LEVEL_CHANCES[:, side].T + 1e-300).sum(0)
+    prior = LEVEL_PRIORS[_pick(fit, rng)]
+    return prior, (tally + prior[inside.astype(np.int64)] + rng.gumbel(size=tally.shape)).argmax(1)
 
 
 def draw_partition_prior(sizes: Ints, rng: np.random.Generator) -> tuple[float, float]:
