@@ -90,7 +90,7 @@ def add_thesis(output: Output, thesis: Thesis, figures: str | None = None) -> No
         for arm, rows in table.groupby("arm")
     )
     lead = (
-        "The experiments of Kotchourko (2021). The thesis scores only the uses that a sampler has seen, which "
+        "The experiments of Kotchourko (2021). The thesis scores only the uses that a sampler saw, which "
         f"favours those that see few; the ARI over all uses stands beside it. Runs per strategy: {sizes}."
     )
     output.add("report.html", page("The thesis, reproduced", sections, lead))
