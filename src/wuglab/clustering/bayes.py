@@ -12,7 +12,8 @@ from wuglab.data import Word
 from wuglab.errors import require
 
 BURN_IN = 16
-STARTS = (24, 6, 12, 3)
+MERGING = range(3, 10, 2)
+STARTS = (24, 8, 16, 5)
 """Chains start from random partitions with different numbers of senses."""
 
 
@@ -41,17 +42,17 @@ class Bayes:
         if earlier and earlier.seen.word.scale == word.scale and now / 2 < before <= now:
             ends = [earlier.chains[number % len(earlier.chains)][-1] for number in range(self.chains)]
             states = [state.carried(earlier.seen, seen) for state in ends]
-            burn_in = 1 + int(BURN_IN * (1 - before / now))
+            burn_in, merging = 1 + int(BURN_IN * (1 - before / now)), range(0)
         else:
             states = [chain.State.scattered(seen, STARTS[number % 4], rng) for number in range(self.chains)]
-            burn_in = BURN_IN
+            burn_in, merging = BURN_IN, MERGING
 
         for attempt in range(self.retries + 1):
             traces = [
-                chain.run(seen, state, burn_in + (self.steps << attempt), rng)[burn_in:] for state in states
+                chain.run(seen, state, burn_in + (self.steps << attempt), rng, merging)[burn_in:] for state in states
             ]
             posterior = Posterior.of(seen, traces, rng)
             if attempt == self.retries or posterior.converged:
                 break
-            states, burn_in = [trace[-1][0] for trace in traces], 0
+            states, burn_in, merging = [trace[-1][0] for trace in traces], 0, range(0)
         return Senses(word.ids, posterior.assignment, posterior=posterior)

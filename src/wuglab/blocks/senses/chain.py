@@ -6,7 +6,7 @@ import numpy as np
 
 from wuglab.arrays import Floats, Ints
 from wuglab.blocks.senses import moves, priors, votes
-from wuglab.blocks.senses.moves import LEVELS, Blocks, Priors
+from wuglab.blocks.senses.moves import BOND, LEVELS, ODDS, Blocks, Priors
 from wuglab.blocks.senses.observations import Observations
 from wuglab.blocks.senses.votes import Habits
 from wuglab.errors import require
@@ -31,7 +31,7 @@ class Tables(NamedTuple):
             np.empty((len(habits.careless), LEVELS, 2 * len(habits.common) + 1)),
             np.empty((LEVELS, LEVELS)),
             np.empty((patterns, LEVELS)),
-            np.zeros((patterns, LEVELS + 1)),
+            np.zeros((patterns, ODDS + LEVELS)),
         )
         votes.tabulate(seen.patterns, habits, *tables)
         return tables
@@ -88,25 +88,26 @@ def kind_shares(seen: Observations) -> Floats:
 
 
 def sweep_partition(
-    seen: Observations, state: State, table: Floats, sweeps: int, rng: np.random.Generator
+    seen: Observations, state: State, table: Floats, sweeps: int, rng: np.random.Generator, merge: bool = False
 ) -> tuple[Blocks, Ints]:
     """Move the uses only. Returns the blocks, and the partition after each sweep."""
     size, senses = len(state.sense), int(state.sense.max(initial=0))
     require(senses < MAX_SENSES, f"{seen.word.name} has over {MAX_SENSES} senses; use the method correlation")
     blocks = Blocks.allocate(state.sense, 12 + senses // 2, len(state.priors.kind))
     # A link's bond is the log odds by which it speaks for one sense.
-    between, inside = state.priors.level.argmax(1)
-    table[:, LEVELS] = np.maximum(table[:, inside] - table[:, between], 0)
+    between, inside = (state.priors.level - np.log(priors.WIDTH)).argmax(1)
+    table[:, BOND] = np.maximum(table[:, inside] - table[:, between], 0)
     grips, groups = 1.1 * rng.random(sweeps) ** 1.5, np.empty((2, size), np.int64)
     visited = np.empty((sweeps, size), np.int64)
-    moves.sweep(seen.links, table, state.priors, blocks, grips, groups, visited, rng)
+    moves.sweep(seen.links, table, state.priors, blocks, grips, groups, visited, merge, rng)
     return blocks, visited
 
 
-def run(seen: Observations, state: State, steps: int, rng: np.random.Generator) -> Trace:
+def run(seen: Observations, state: State, steps: int, rng: np.random.Generator, merging: range = range(0)) -> Trace:
+    """The steps in `merging` belong to burn-in; see `moves.sweep`."""
     trace, tables, overall = [], Tables.of(seen, state.habits), kind_shares(seen)
-    for _ in range(steps):
-        blocks, visited = sweep_partition(seen, state, tables.table, SWEEPS_PER_STEP, rng)
+    for step in range(steps):
+        blocks, visited = sweep_partition(seen, state, tables.table, SWEEPS_PER_STEP, rng, step in merging)
         one, other = blocks.sense[seen.first], blocks.sense[seen.second]
         cell = cell_of(one, other)
         inside, levels = np.full((2, len(blocks.tally)), -1)
@@ -142,7 +143,7 @@ def _resample_habits(
     if 0.02 < shared[0] < 0.85:
         proposal = habits._replace(shared=shared)
         proposed = Tables.of(seen, proposal)
-        gain = (proposed.table - tables.table)[seen.pattern, expected].sum()
+        gain = (proposed.table[seen.pattern, expected] - tables.table[seen.pattern, expected]).sum()
         if gain + 2 * np.log((1 - shared[0]) / (1 - habits.shared[0])) > -rng.standard_exponential():
             return proposal, proposed
     return habits, tables

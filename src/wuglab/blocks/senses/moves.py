@@ -13,7 +13,11 @@ import numpy as np
 from wuglab.arrays import Floats, Ints
 from wuglab.kernels import arithmetic, kernel
 
-LEVELS = 16
+LEVELS = 24
+"""Loops read this from an array's shape instead: LLVM unrolls a constant loop, but vectorises the other."""
+BOND = LEVELS
+ODDS = LEVELS + 1
+"""A row of the pattern table has log likelihoods by level, then a bond, then the likelihoods themselves."""
 
 
 class Links(NamedTuple):
@@ -102,9 +106,18 @@ def _draw(weights: Floats, count: int, uniform: float) -> int:
 
 
 @arithmetic
+def _positive(values: Floats, count: int) -> bool:
+    """Whether dividing by these is safe."""
+    tiny = 0
+    for i in range(count):
+        tiny += values[i] < 1e-100
+    return tiny == 0
+
+
+@arithmetic
 def _fit(belief: Floats, likelihood: Floats) -> float:
     total = 1e-280
-    for level in range(LEVELS):
+    for level in range(len(belief)):
         total += belief[level] * likelihood[level]
     return total
 
@@ -113,7 +126,7 @@ def _fit(belief: Floats, likelihood: Floats) -> float:
 def _shift(blocks: Blocks, priors: Priors, one: int, other: int, sums: Floats, sign: float) -> None:
     """Add links to a cell, or take them out."""
     tally, belief = blocks.tally[_cell(one, other)], blocks.belief[_cell(one, other)]
-    for level in range(LEVELS):
+    for level in range(blocks.tally.shape[1]):
         tally[level] += sign * sums[level]
         belief[level] = tally[level] + priors.level[int(one == other), level]
     _exponentiate(belief, belief, len(belief))
@@ -136,14 +149,16 @@ def _enrol(blocks: Blocks, sense: int, sign: int) -> None:
 @arithmetic
 def _gather(members: Ints, group: Ints, links: Links, table: Floats, blocks: Blocks) -> None:
     """Make these uses the mover. They, and no others, have the same number in `group`, unless alone."""
-    sums, row = blocks.sums, blocks.row
+    sums, scaled, row, levels = blocks.sums, blocks.scaled, blocks.row, blocks.tally.shape[1]
     for place in range(blocks.count[1]):
         row[blocks.touched[place]] = -1
-    for level in range(LEVELS):
+    for level in range(levels):
         sums[-1, level] = 0.0
     for kind in range(blocks.kinds.shape[1]):
         blocks.kinds[-1, kind] = 0
     blocks.kinds[-1, -1], touched = len(members), 0
+    # For a use with few links, multiplying likelihoods is safe and spares the exponentials.
+    multiply = len(members) == 1 and links.starts[members[0] + 1] - links.starts[members[0]] <= 60
     for member in range(len(members)):
         use = members[member]
         blocks.kinds[-1, links.kind[use]] += 1
@@ -152,18 +167,24 @@ def _gather(members: Ints, group: Ints, links: Links, table: Floats, blocks: Blo
             if len(members) == 1 or group[other] != group[use]:
                 sense = blocks.sense[other]
                 if row[sense] < 0:
-                    row[sense], blocks.touched[touched], touched = touched, sense, touched + 1
-                    for level in range(LEVELS + 1):
-                        sums[row[sense], level] = 0.0
+                    row[sense], blocks.touched[touched] = touched, sense
+                    fresh, product, touched = sums[touched], scaled[touched], touched + 1
+                    for level in range(levels + 1):
+                        fresh[level], product[level] = 0.0, 1.0
                 target = row[sense]
             elif other < use:
                 continue
             into, source = sums[target], table[links.pattern[link]]
-            for level in range(LEVELS + 1):
+            for level in range(levels + 1):
                 into[level] += source[level]
+            if multiply:
+                into, source = scaled[target], source[ODDS:]
+                for level in range(levels):
+                    into[level] *= source[level]
     blocks.count[1] = touched
     for place in range(touched):
-        blocks.scaled[place, LEVELS] = _exponentiate(sums[place], blocks.scaled[place], blocks.tally.shape[1])
+        if not (multiply and _positive(scaled[place], levels)):
+            scaled[place, LEVELS] = _exponentiate(sums[place], scaled[place], levels)
 
 
 @arithmetic
@@ -178,17 +199,18 @@ def _move_use(use: int, kind: int, priors: Priors, blocks: Blocks, uniform: floa
     # Most uses stay, so their cells are saved and put back, and divided instead of exponentiated.
     for row in range(touched):
         sense, scaled = blocks.touched[row], blocks.scaled[row]
-        belief, least, total = blocks.belief[_cell(home, sense)], 1.0, 0.0
-        for level in range(LEVELS):
-            blocks.saved[row, level], least = belief[level], min(least, scaled[level])
-        if least > 1e-100:
-            for level in range(LEVELS):
+        belief, saved, total = blocks.belief[_cell(home, sense)], blocks.saved[row], 0.0
+        for level in range(len(belief)):
+            saved[level] = belief[level]
+        if _positive(scaled, len(belief)):
+            for level in range(len(belief)):
                 belief[level] /= scaled[level]
                 total += belief[level]
-            for level in range(LEVELS):
-                belief[level] /= total
+            total = 1 / total
+            for level in range(len(belief)):
+                belief[level] *= total
         else:
-            for level in range(LEVELS):
+            for level in range(blocks.tally.shape[1]):
                 belief[level] = blocks.tally[_cell(home, sense), level] - blocks.sums[row, level]
                 belief[level] += priors.level[int(home == sense), level]
             _exponentiate(belief, belief, len(belief))
@@ -212,11 +234,13 @@ def _move_use(use: int, kind: int, priors: Priors, blocks: Blocks, uniform: floa
     target = blocks.slots[_draw(weights, offered, uniform)] if uniform >= 0 else home
     for row in range(touched):
         cell = _cell(home, blocks.touched[row])
-        for level in range(LEVELS):
-            if target == home:
-                blocks.belief[cell, level] = blocks.saved[row, level]
-            else:
-                blocks.tally[cell, level] -= blocks.sums[row, level]
+        belief, saved, tally = blocks.belief[cell], blocks.saved[row], blocks.tally[cell]
+        if target == home:
+            for level in range(len(belief)):
+                belief[level] = saved[level]
+        else:
+            for level in range(len(belief)):
+                tally[level] -= blocks.sums[row, level]
     for row in range(touched if target != home else 0):
         _shift(blocks, priors, target, blocks.touched[row], blocks.sums[row], 1.0)
     blocks.sense[use] = target
@@ -257,10 +281,10 @@ def _move_group(members: Ints, grip: float, priors: Priors, blocks: Blocks, unif
             weight += math.lgamma(pseudo) - math.lgamma(pseudo + size)
         if own_row >= 0:  # its links to this sense and its inner ones would share a cell
             inside = blocks.saved[0]
-            for level in range(LEVELS):
+            for level in range(blocks.tally.shape[1]):
                 inside[level] = blocks.sums[own_row, level] + blocks.sums[-1, level]
             inside[LEVELS] = _exponentiate(inside, inside, blocks.tally.shape[1])
-            weight -= grip * blocks.sums[own_row, LEVELS]
+            weight -= grip * blocks.sums[own_row, BOND]
         weight += inside[LEVELS] + math.log(_fit(blocks.belief[_cell(sense, sense)], inside))
         for row in range(blocks.count[1]):
             if row != own_row:
@@ -279,6 +303,21 @@ def _move_group(members: Ints, grip: float, priors: Priors, blocks: Blocks, unif
 
 
 @arithmetic
+def _move_sense(
+    sense: int, members: Ints, links: Links, table: Floats, priors: Priors, blocks: Blocks, uniform: float
+) -> int:
+    """Offer a whole sense of two or more uses to the others."""
+    size = 0
+    for use in range(len(blocks.sense)):
+        if blocks.sense[use] == sense:
+            members[size], size = use, size + 1
+    if size < 2:
+        return 0
+    _gather(members[:size], blocks.sense, links, table, blocks)
+    return _move_group(members[:size], 0.0, priors, blocks, uniform)
+
+
+@arithmetic
 def _build(links: Links, table: Floats, priors: Priors, blocks: Blocks) -> None:
     for use in range(len(blocks.sense)):
         blocks.kinds[blocks.sense[use], -1] += 1
@@ -290,7 +329,7 @@ def _build(links: Links, table: Floats, priors: Priors, blocks: Blocks) -> None:
                     blocks.tally[_cell(blocks.sense[use], blocks.sense[other])],
                     table[links.pattern[link]],
                 )
-                for level in range(LEVELS):
+                for level in range(blocks.tally.shape[1]):
                     into[level] += source[level]
     last = len(blocks.slots) - 1
     empty = len(blocks.tally) - len(
@@ -302,7 +341,7 @@ def _build(links: Links, table: Floats, priors: Priors, blocks: Blocks) -> None:
             if one == other or blocks.tally[cell, 0] != 0 or cell == empty:
                 _shift(blocks, priors, one, other, priors.level[0], 0.0)
             else:
-                for level in range(LEVELS):
+                for level in range(blocks.tally.shape[1]):
                     blocks.belief[cell, level] = blocks.belief[empty, level]
 
 
@@ -315,15 +354,20 @@ def sweep(
     grips: Floats,
     groups: Ints,
     visited: Ints,
+    merge: bool,
     rng: np.random.Generator,
 ) -> None:
     """For each grip, move all bonded groups, then all uses, and note the partition in `visited`.
 
-    `table[pattern]` has a link's log likelihood by level, and then its bond: inside a sense it holds with
-    probability 1 - exp(-grip * bond). `groups` is working space.
+    A link inside a sense holds with probability 1 - exp(-grip * bond). `groups` is working space.
+
+    `merge` first lets whole senses join others. That has no reverse move, so it is for burn-in only, where
+    it frees chains that have cut one sense in two along its noise.
     """
     _build(links, table, priors, blocks)
     sense, group, members = blocks.sense, groups[0], groups[1]
+    for slot in range(blocks.count[0] if merge else 0):
+        _move_sense(slot, members, links, table, priors, blocks, rng.random())
     for step in range(len(grips)):
         for use in range(len(sense)):
             group[use] = -1
@@ -336,7 +380,7 @@ def sweep(
             while head < end:
                 use, head = members[head], head + 1
                 for link in range(links.starts[use], links.starts[use + 1]):
-                    other, hold = links.neighbour[link], grips[step] * table[links.pattern[link], LEVELS]
+                    other, hold = links.neighbour[link], grips[step] * table[links.pattern[link], BOND]
                     if group[other] < 0 and sense[other] == sense[use] and rng.standard_exponential() < hold:
                         group[other], members[end], end = seed, other, end + 1
         start = 0
@@ -368,11 +412,5 @@ def conditionals(
         for place in range(_move_use(use, links.kind[use], priors, blocks, -1.0)):
             uses[use, blocks.slots[place]] = blocks.weights[place]
     for sense in range(blocks.count[0]):
-        size = 0
-        for use in range(len(blocks.sense)):
-            if blocks.sense[use] == sense:
-                members[size], size = use, size + 1
-        if size > 1:
-            _gather(members[:size], blocks.sense, links, table, blocks)
-            for place in range(_move_group(members[:size], 0.0, priors, blocks, -1.0)):
-                mergers[sense, blocks.slots[place]] = blocks.weights[place]
+        for place in range(_move_sense(sense, members, links, table, priors, blocks, -1.0)):
+            mergers[sense, blocks.slots[place]] = blocks.weights[place]

@@ -6,13 +6,14 @@ import numpy as np
 from scipy.special import gammaln
 
 from wuglab.arrays import Bools, Floats, Ints
-from wuglab.blocks.senses.moves import LEVELS
 
-LEVEL = np.arange(LEVELS, dtype=np.float64) - LEVELS // 2
+LEVEL = np.array([-7, -6, -5, *np.arange(-9, 10) / 2, 5.5, 6.5])
+"""Finest where votes tell levels apart best. On a coarser grid, cutting a sense in two improves the fit."""
+WIDTH = np.gradient(LEVEL)
 SENSE_GAP = 3
 """Two senses are at least this much less related to each other than senses usually are inside."""
-HIGHEST_BETWEEN = 1
-"""At this level about three votes in four say "related". Anything closer is one sense."""
+HIGHEST_BETWEEN = 0
+"""Uses that are mostly judged related, at or above the scale's threshold, have one sense."""
 LOWEST_INSIDE = 1
 IMPOSSIBLE = -1e7
 
@@ -28,13 +29,13 @@ def _shares(weights: Floats) -> Floats:
 def _level_priors() -> tuple[Floats, Floats]:
     """Each option is a usual level inside senses, a usual level between them, and how far cells stray."""
     options, weights = [], []
-    for inside, between, spread in product(range(1, 8), range(-7, 2), (0.45, 1.0, 2.0)):
+    for inside, between, spread in product(np.arange(1.5, 6.6, 0.7), np.arange(-6.3, 0.1, 0.7).round(1), (0.4, 1.0, 2.0)):
         ceiling = min(inside - SENSE_GAP, HIGHEST_BETWEEN)
         if between <= ceiling:
-            permitted = np.less_equal(LEVEL, ceiling)
+            permitted = WIDTH * np.less_equal(LEVEL, ceiling)
             apart = _shares(_bell(LEVEL, between, spread) * permitted)
             apart += 0.04 * spread**2 * _shares(_bell(LEVEL, -2, 2.5) * permitted)
-            together = _bell(LEVEL, inside, min(spread, 0.9)) * (LEVEL >= LOWEST_INSIDE)
+            together = _bell(LEVEL, inside, min(spread, 0.9)) * WIDTH * (LEVEL >= LOWEST_INSIDE)
             options.append((_shares(apart), _shares(together)))
             weights.append(_bell(np.array(inside), 3.5, 1.3) * _bell(np.array(between), -2.8, 1.6))
     return np.array(options), np.log(weights)

@@ -72,18 +72,19 @@ def tabulate(
 
     `chances[annotator, position, step]` and `exact[pattern, position]` are for a pair that sits exactly at a
     position. `deviation[expected, position]` spreads a pair around its expected one, and
-    `table[pattern, expected]` is the log likelihood with that summed out. Its last column is left alone.
+    `table[pattern, expected]` is the log likelihood with that summed out. See `moves.ODDS` for the rest of its row.
     """
-    shared, positions = habits.shared[0], len(patterns.axis)
+    shared, axis, positions = habits.shared[0], patterns.axis, len(patterns.axis)
     for person in range(len(chances)):
         careless = _logistic(habits.careless[person])
         for at in range(positions):
             _vote_chances(habits.boundaries[person], careless, shared, patterns.axis[at], chances[person, at])
     for expected in range(positions):
         below = 0.0
-        for at in range(positions):
-            upto = _logistic((at + 0.5 - expected) / math.sqrt(shared)) if at < positions - 1 else 1.0
+        for at in range(positions - 1):
+            upto = _logistic(((axis[at] + axis[at + 1]) / 2 - axis[expected]) / math.sqrt(shared))
             deviation[expected, at], below = upto - below, upto
+        deviation[expected, -1] = 1 - below
     for pattern in range(len(table)):
         row, scale = exact[pattern], 0.0
         for at in range(positions):
@@ -98,7 +99,8 @@ def tabulate(
                 for at in range(positions):
                     row[at] /= top
         for expected in range(positions):
-            table[pattern, expected] = scale + math.log(_dot(deviation[expected], row) + 1e-300)
+            likelihood = table[pattern, positions + 1 + expected] = _dot(deviation[expected], row) + 1e-300
+            table[pattern, expected] = scale + math.log(likelihood)
 
 
 @arithmetic
