@@ -71,11 +71,15 @@ def intervals(options):
     rng = np.random.default_rng(options.seed)
     kinds = {
         "blurred": coarse_worlds(senses=(3, 7, 10, 20), p=0.85),
-        "fitted": [world for world in bundled_worlds() if world.senses > 1],
+        "fitted": bundled_worlds(),
     }
     tables = [
         simulated(
-            options, [with_periods(world, rng) for world in worlds], ["mrw"], [200, 400, 800], clusterers=["bayes"]
+            options,
+            [with_periods(world, rng) for world in worlds],
+            ["mrw"],
+            [200, 400, 800],
+            clusterers=["bayes"],
         ).assign(worlds=kind)
         for kind, worlds in kinds.items()
     ]
@@ -83,7 +87,11 @@ def intervals(options):
     table["covered"] = table.true_change.between(table.change_low - 1e-9, table.change_high + 1e-9)
     table["width"] = table.change_high - table.change_low
     summary = {"runs": ("covered", "size"), "covered": ("covered", "mean"), "width": ("width", "mean")}
-    rows = pd.concat([table, table.assign(worlds="all", checkpoint=0)]).groupby(["worlds", "checkpoint"]).agg(**summary)
+    rows = (
+        pd.concat([table, table.assign(worlds="all", checkpoint=0)])
+        .groupby(["worlds", "checkpoint"])
+        .agg(**summary)
+    )
     show("90% intervals for graded change (checkpoint 0: all)", rows.reset_index())
 
 

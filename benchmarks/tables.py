@@ -8,5 +8,9 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 def show(title, table):
     """A DataFrame as a Markdown table."""
     print(f"\n## {title}\n")
-    for cells in (table.columns, ["---"] * table.shape[1], *table.round(3).astype(object).fillna("-").to_numpy()):
+    for cells in (
+        table.columns,
+        ["---"] * table.shape[1],
+        *table.round(3).astype(object).fillna("-").to_numpy(),
+    ):
         print("| " + " | ".join(map(str, cells)) + " |", flush=True)

@@ -16,8 +16,17 @@ _HOMES = {
     "Word": "data",
     "analyze": "analysis",
     "cluster": "clustering",
+    "cluster_correlation_search": "clustering.correlation.dropin",
     "fit": "blocks",
+    "from_networkx": "formats",
+    "from_pandas": "formats",
     "load": "formats",
+    "plan": "simulation.planning",
+    "save": "formats",
+    "to_graphml": "formats",
+    "to_networkx": "formats",
+    "to_pandas": "formats",
+    "validate": "formats",
 }
 __all__ = list(_HOMES)
 
@@ -26,12 +35,21 @@ if TYPE_CHECKING:
     from wuglab.blocks import fit as fit
     from wuglab.clustering import Senses as Senses
     from wuglab.clustering import cluster as cluster
+    from wuglab.clustering.correlation.dropin import cluster_correlation_search as cluster_correlation_search
     from wuglab.data import Dataset as Dataset
     from wuglab.data import Scale as Scale
     from wuglab.data import Use as Use
     from wuglab.data import Word as Word
     from wuglab.errors import InputError as InputError
+    from wuglab.formats import from_networkx as from_networkx
+    from wuglab.formats import from_pandas as from_pandas
     from wuglab.formats import load as load
+    from wuglab.formats import save as save
+    from wuglab.formats import to_graphml as to_graphml
+    from wuglab.formats import to_networkx as to_networkx
+    from wuglab.formats import to_pandas as to_pandas
+    from wuglab.formats import validate as validate
+    from wuglab.simulation.planning import plan as plan
     from wuglab.study import Study as Study
 
 

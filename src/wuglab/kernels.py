@@ -14,7 +14,7 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:

@@ -37,7 +37,7 @@ class Bayes:
 
     def cluster(self, word: Word, rng: np.random.Generator, start: Senses | None = None) -> Senses:
         earlier = start.posterior if start is not None and start.ids == word.ids else None
-        seen = Observations.of(word, self.periods, earlier and earlier.seen)
+        seen = Observations.of(word, self.periods, earlier.seen if earlier else None)
         before, now = (len(earlier.seen.word.judgments) if earlier else 0), len(word.judgments)
         if earlier and earlier.seen.word.scale == word.scale and now / 2 < before <= now:
             ends = [earlier.chains[number % len(earlier.chains)][-1] for number in range(self.chains)]
@@ -49,7 +49,8 @@ class Bayes:
 
         for attempt in range(self.retries + 1):
             traces = [
-                chain.run(seen, state, burn_in + (self.steps << attempt), rng, merging)[burn_in:] for state in states
+                chain.run(seen, state, burn_in + (self.steps << attempt), rng, merging)[burn_in:]
+                for state in states
             ]
             posterior = Posterior.of(seen, traces, rng)
             if attempt == self.retries or posterior.converged:

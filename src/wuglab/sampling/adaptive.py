@@ -14,7 +14,7 @@ from wuglab.sampling.candidates import propose
 from wuglab.sampling.gains import Valuation
 
 GOALS = ("senses", "change")
-RUNNING = Bayes(chains=2, steps=3, retries=0)
+RUNNING = Bayes(chains=2, steps=2, retries=0)
 """Short chains that continue from round to round."""
 OUTLOOKS = 4
 MAX_LISTED = 4000
@@ -106,7 +106,8 @@ def _candidates(
 def _choose(pairs: Ints, gains: Floats, pending: Ints, senses: Ints, count: int) -> list[int]:
     """Greedily, discounting the questions that pending and chosen pairs already put."""
     everything = np.concatenate((pairs, pending))
-    mergers = np.unique(pair_keys(*(senses[everything.T] + 1), len(senses) + 1), return_inverse=True)[1]
+    one, other = senses[everything.T] + 1
+    mergers = np.unique(pair_keys(one, other, len(senses) + 1), return_inverse=True)[1]
     questions = np.vstack((everything.T, len(senses) + mergers))
     open_ = SECOND_LOOK ** np.bincount(
         questions[:, len(pairs) :].ravel(), minlength=questions.max(initial=0) + 1

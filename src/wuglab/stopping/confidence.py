@@ -49,7 +49,7 @@ class Confidence:
         word = posterior.seen.word
         if self.change_width is None:
             statistic = posterior.expected_ari
-            doubt, allowed = 1 - np.quantile(posterior.ari, 1 - self.certainty), 1 - self.target_ari
+            doubt, allowed = 1 - float(np.quantile(posterior.ari, 1 - self.certainty)), 1 - self.target_ari
         else:
             periods = list(word.groupings.values())
             require(len(periods) >= 2, f"{word.name} needs two groupings to stop on change")

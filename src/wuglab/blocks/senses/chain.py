@@ -88,7 +88,12 @@ def kind_shares(seen: Observations) -> Floats:
 
 
 def sweep_partition(
-    seen: Observations, state: State, table: Floats, sweeps: int, rng: np.random.Generator, merge: bool = False
+    seen: Observations,
+    state: State,
+    table: Floats,
+    sweeps: int,
+    rng: np.random.Generator,
+    merge: bool = False,
 ) -> tuple[Blocks, Ints]:
     """Move the uses only. Returns the blocks, and the partition after each sweep."""
     size, senses = len(state.sense), int(state.sense.max(initial=0))
@@ -103,7 +108,9 @@ def sweep_partition(
     return blocks, visited
 
 
-def run(seen: Observations, state: State, steps: int, rng: np.random.Generator, merging: range = range(0)) -> Trace:
+def run(
+    seen: Observations, state: State, steps: int, rng: np.random.Generator, merging: range = range(0)
+) -> Trace:
     """The steps in `merging` belong to burn-in; see `moves.sweep`."""
     trace, tables, overall = [], Tables.of(seen, state.habits), kind_shares(seen)
     for step in range(steps):
@@ -116,7 +123,7 @@ def run(seen: Observations, state: State, steps: int, rng: np.random.Generator, 
         level_prior, levels[judged] = priors.draw_levels(blocks.tally[judged], inside[judged] == 1, rng)
         habits, tables = _resample_habits(seen, state.habits, tables, levels[cell], rng)
 
-        kinds = blocks.kinds[blocks.slots[: blocks.count[0]]]
+        kinds = blocks.kinds[blocks.slots[: blocks.filled[0]]]
         kind_prior = priors.draw_kind_prior(kinds[:, :-1], state.priors.kind, overall, rng)
         drawn = Priors(level_prior, kind_prior, *priors.draw_partition_prior(kinds[:, -1], rng))
         state = State(without_gaps(blocks.sense), drawn, habits)

@@ -12,7 +12,7 @@ from wuglab.data import MachineScores, Word
 
 MAX_PERIODS = 8
 MAX_GROUPS = 8
-USES_PER_GROUP = 12
+USES_PER_GROUP = 20
 DIMENSIONS = 8
 
 
@@ -22,8 +22,8 @@ def kinds_of_use(word: Word, periods: bool) -> Ints:
     kind = np.zeros(size, np.int64)
     for number, members in enumerate(word.groupings.values() if periods else ()):
         kind[members] = 1 + number * MAX_PERIODS // len(word.groupings)
-    if word.machine_scores is not None and size >= 2 * USES_PER_GROUP and len(word.machine_scores.score):
-        groups = _group(_profiles(word.machine_scores, size), min(size // USES_PER_GROUP, MAX_GROUPS))
+    if word.machine_scores is not None and size > DIMENSIONS + 1 and len(word.machine_scores.score):
+        groups = _group(_profiles(word.machine_scores, size), min(max(size // USES_PER_GROUP, 3), MAX_GROUPS))
         kind += groups * (MAX_PERIODS + 1)
     return np.unique(kind, return_inverse=True)[1]
 

@@ -41,8 +41,8 @@ class Priors(NamedTuple):
 class Blocks(NamedTuple):
     """A partition and its cells, and working space for whatever is on the move.
 
-    `slots[:count[0]]` are the senses in use, and the next slot is empty. `kinds[sense]` counts each kind of
-    use, and last, all uses. The mover touches the senses `touched[:count[1]]`, and `row` is the inverse of
+    `slots[:filled[0]]` are the senses in use, and the next slot is empty. `kinds[sense]` counts each kind of
+    use, and last, all uses. The mover touches the senses `touched[:filled[1]]`, and `row` is the inverse of
     that list. `sums[row]` is the log likelihood of its links there, by level, followed by their bonds. The
     last row of `sums` is for links inside the mover, and the last of `kinds` for its members.
     """
@@ -50,7 +50,7 @@ class Blocks(NamedTuple):
     sense: Ints
     kinds: Ints
     slots: Ints
-    count: Ints
+    filled: Ints
     tally: Floats
     belief: Floats
     touched: Ints
@@ -133,14 +133,14 @@ def _shift(blocks: Blocks, priors: Priors, one: int, other: int, sums: Floats, s
 
 
 @arithmetic
-def _enrol(blocks: Blocks, sense: int, sign: int) -> None:
+def _enrol(blocks: Blocks, sense: int, sign: float) -> None:
     """Count the mover into a sense or out of it, and keep the senses in use at the front of `slots`."""
     if blocks.kinds[sense, -1] == 0:
-        blocks.count[0] += 1
+        blocks.filled[0] += 1
     for kind in range(blocks.kinds.shape[1]):
-        blocks.kinds[sense, kind] += sign * blocks.kinds[-1, kind]
+        blocks.kinds[sense, kind] += int(sign) * blocks.kinds[-1, kind]
     if blocks.kinds[sense, -1] == 0:
-        last = blocks.count[0] = blocks.count[0] - 1
+        last = blocks.filled[0] = blocks.filled[0] - 1
         for place in range(last):
             if blocks.slots[place] == sense:
                 blocks.slots[place], blocks.slots[last] = blocks.slots[last], sense
@@ -150,7 +150,7 @@ def _enrol(blocks: Blocks, sense: int, sign: int) -> None:
 def _gather(members: Ints, group: Ints, links: Links, table: Floats, blocks: Blocks) -> None:
     """Make these uses the mover. They, and no others, have the same number in `group`, unless alone."""
     sums, scaled, row, levels = blocks.sums, blocks.scaled, blocks.row, blocks.tally.shape[1]
-    for place in range(blocks.count[1]):
+    for place in range(blocks.filled[1]):
         row[blocks.touched[place]] = -1
     for level in range(levels):
         sums[-1, level] = 0.0
@@ -181,7 +181,7 @@ def _gather(members: Ints, group: Ints, links: Links, table: Floats, blocks: Blo
                 into, source = scaled[target], source[ODDS:]
                 for level in range(levels):
                     into[level] *= source[level]
-    blocks.count[1] = touched
+    blocks.filled[1] = touched
     for place in range(touched):
         if not (multiply and _positive(scaled[place], levels)):
             scaled[place, LEVELS] = _exponentiate(sums[place], scaled[place], levels)
@@ -189,13 +189,13 @@ def _gather(members: Ints, group: Ints, links: Links, table: Floats, blocks: Blo
 
 @arithmetic
 def _opening(blocks: Blocks, priors: Priors) -> float:
-    return priors.strength + priors.discount * blocks.count[0] if blocks.count[0] else 1.0
+    return priors.strength + priors.discount * blocks.filled[0] if blocks.filled[0] else 1.0
 
 
 @arithmetic
 def _move_use(use: int, kind: int, priors: Priors, blocks: Blocks, uniform: float) -> int:
     """Gibbs-sample the sense of a mover that is one use. A negative `uniform` only fills `weights`."""
-    home, touched, weights = blocks.sense[use], blocks.count[1], blocks.weights
+    home, touched, weights = blocks.sense[use], blocks.filled[1], blocks.weights
     # Most uses stay, so their cells are saved and put back, and divided instead of exponentiated.
     for row in range(touched):
         sense, scaled = blocks.touched[row], blocks.scaled[row]
@@ -214,9 +214,9 @@ def _move_use(use: int, kind: int, priors: Priors, blocks: Blocks, uniform: floa
                 belief[level] = blocks.tally[_cell(home, sense), level] - blocks.sums[row, level]
                 belief[level] += priors.level[int(home == sense), level]
             _exponentiate(belief, belief, len(belief))
-    _enrol(blocks, home, np.int64(-1))
+    _enrol(blocks, home, -1.0)
 
-    offered, pseudo, top = min(blocks.count[0] + 1, len(blocks.slots)), 0.0, 1.0
+    offered, pseudo, top = min(blocks.filled[0] + 1, len(blocks.slots)), 0.0, 1.0
     for other in range(len(priors.kind)):
         pseudo += priors.kind[other]
     for place in range(offered):
@@ -244,15 +244,15 @@ def _move_use(use: int, kind: int, priors: Priors, blocks: Blocks, uniform: floa
     for row in range(touched if target != home else 0):
         _shift(blocks, priors, target, blocks.touched[row], blocks.sums[row], 1.0)
     blocks.sense[use] = target
-    _enrol(blocks, target, np.int64(1))
+    _enrol(blocks, target, 1.0)
     return offered
 
 
 @arithmetic
-def _settle(sense: int, priors: Priors, blocks: Blocks, sign: int) -> None:
-    for row in range(blocks.count[1]):
-        _shift(blocks, priors, sense, blocks.touched[row], blocks.sums[row], float(sign))
-    _shift(blocks, priors, sense, sense, blocks.sums[-1], float(sign))
+def _settle(sense: int, priors: Priors, blocks: Blocks, sign: float) -> None:
+    for row in range(blocks.filled[1]):
+        _shift(blocks, priors, sense, blocks.touched[row], blocks.sums[row], sign)
+    _shift(blocks, priors, sense, sense, blocks.sums[-1], sign)
     _enrol(blocks, sense, sign)
 
 
@@ -260,9 +260,9 @@ def _settle(sense: int, priors: Priors, blocks: Blocks, sign: int) -> None:
 def _move_group(members: Ints, grip: float, priors: Priors, blocks: Blocks, uniform: float) -> int:
     """Gibbs-sample the sense of a larger mover, given that its links to the rest carry no bond."""
     home, size, mover, inner = blocks.sense[members[0]], len(members), blocks.kinds[-1], blocks.scaled[-1]
-    _settle(home, priors, blocks, np.int64(-1))
+    _settle(home, priors, blocks, -1.0)
     inner[LEVELS] = _exponentiate(blocks.sums[-1], inner, blocks.tally.shape[1])
-    offered = min(blocks.count[0] + 1, len(blocks.slots))
+    offered = min(blocks.filled[0] + 1, len(blocks.slots))
     for place in range(offered):
         sense = blocks.slots[place]
         present, own_row, inside = blocks.kinds[sense, -1], blocks.row[sense], inner
@@ -286,7 +286,7 @@ def _move_group(members: Ints, grip: float, priors: Priors, blocks: Blocks, unif
             inside[LEVELS] = _exponentiate(inside, inside, blocks.tally.shape[1])
             weight -= grip * blocks.sums[own_row, BOND]
         weight += inside[LEVELS] + math.log(_fit(blocks.belief[_cell(sense, sense)], inside))
-        for row in range(blocks.count[1]):
+        for row in range(blocks.filled[1]):
             if row != own_row:
                 scaled = blocks.scaled[row]
                 weight += scaled[LEVELS] + math.log(
@@ -296,7 +296,7 @@ def _move_group(members: Ints, grip: float, priors: Priors, blocks: Blocks, unif
     _exponentiate(blocks.weights, blocks.weights, offered)
 
     target = blocks.slots[_draw(blocks.weights, offered, uniform)] if uniform >= 0 else home
-    _settle(target, priors, blocks, np.int64(1))
+    _settle(target, priors, blocks, 1.0)
     for member in range(size):
         blocks.sense[members[member]] = target
     return offered
@@ -366,7 +366,7 @@ def sweep(
     """
     _build(links, table, priors, blocks)
     sense, group, members = blocks.sense, groups[0], groups[1]
-    for slot in range(blocks.count[0] if merge else 0):
+    for slot in range(blocks.filled[0] if merge else 0):
         _move_sense(slot, members, links, table, priors, blocks, rng.random())
     for step in range(len(grips)):
         for use in range(len(sense)):
@@ -411,6 +411,6 @@ def conditionals(
         _gather(members[:1], blocks.sense, links, table, blocks)
         for place in range(_move_use(use, links.kind[use], priors, blocks, -1.0)):
             uses[use, blocks.slots[place]] = blocks.weights[place]
-    for sense in range(blocks.count[0]):
+    for sense in range(blocks.filled[0]):
         for place in range(_move_sense(sense, members, links, table, priors, blocks, -1.0)):
             mergers[sense, blocks.slots[place]] = blocks.weights[place]

@@ -76,7 +76,7 @@ class Observations:
 
 
 def _patterns(edge: Ints, code: Ints) -> tuple[Ints, Ints, Ints]:
-    """Number the distinct lists of vote codes: each edge's pattern, and the patterns' starts and vote rows."""
+    """Number the distinct lists of vote codes: each edge's pattern, and patterns' starts and vote rows."""
     counts = np.bincount(edge)
     starts = np.cumsum(counts) - counts
     pattern = np.zeros(len(counts), np.int64)

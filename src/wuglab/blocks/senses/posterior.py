@@ -14,6 +14,7 @@ from wuglab.blocks.senses.outlook import Outlook
 from wuglab.errors import require
 from wuglab.measures.change import gain_and_loss, graded_change, sense_frequencies
 
+SURE_ENOUGH = 0.8
 MAX_DISAGREEMENT = 0.03
 """Chains have converged while their estimates of the expected ARI have at most this standard error."""
 
@@ -69,11 +70,21 @@ class Posterior:
 
     @cached_property
     def assignment(self) -> Ints:
-        """The point partition: every judged use has its most probable sense."""
-        placeable = self.seen.word.graph.placeable
+        """The point partition: every judged use has its most probable sense.
+
+        So has a use with machine scores but no judgment, if that sense is probable enough.
+        """
+        word = self.seen.word
+        placeable, scores = word.graph.placeable, word.machine_scores
         labels = np.full(len(placeable), -1)
-        if placeable.any():
-            labels[placeable] = summary.consensus(self.draws[placeable])
+        if not placeable.any():
+            return labels
+        labels[placeable] = summary.consensus(self.draws[placeable])
+        if scores is not None:
+            scored = np.setdiff1d(np.append(scores.first, scores.second), np.flatnonzero(word.graph.judged))
+            membership = summary.compare(self.draws[self.seen.meaningful], labels[self.seen.meaningful])[0]
+            membership = membership[np.cumsum(self.seen.meaningful)[scored] - 1, :-1]
+            labels[scored] = np.where(membership.max(1) >= SURE_ENOUGH, membership.argmax(1), -1)
         return number_by_size(labels)
 
     @cached_property
@@ -126,7 +137,7 @@ class Posterior:
         word, habits = self.seen.word, [state.habits for chain in self.chains for state in chain]
         careless = np.mean([1 / (1 + np.exp(-habit.careless)) for habit in habits], 0)
         boundaries = np.mean([habit.boundaries for habit in habits], 0)
-        # Everybody is imagined on the same pairs, spread evenly from below the first boundary to above the last.
+        # Everybody is imagined on the same pairs, spread evenly over the whole scale.
         usual = self.seen.patterns.usual
         positions = np.linspace(usual[0] - 2, usual[-1] + 2, 25)[:, None, None]
         points = (1 / (1 + np.exp(boundaries - positions))).sum(2).mean(0)

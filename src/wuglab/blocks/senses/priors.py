@@ -29,7 +29,9 @@ def _shares(weights: Floats) -> Floats:
 def _level_priors() -> tuple[Floats, Floats]:
     """Each option is a usual level inside senses, a usual level between them, and how far cells stray."""
     options, weights = [], []
-    for inside, between, spread in product(np.arange(1.5, 6.6, 0.7), np.arange(-6.3, 0.1, 0.7).round(1), (0.4, 1.0, 2.0)):
+    for inside, between, spread in product(
+        np.arange(1.5, 6.6, 0.7), np.arange(-6.3, 0.1, 0.7).round(1), (0.4, 1.0, 2.0)
+    ):
         ceiling = min(inside - SENSE_GAP, HIGHEST_BETWEEN)
         if between <= ceiling:
             permitted = WIDTH * np.less_equal(LEVEL, ceiling)

@@ -105,8 +105,9 @@ def align(samples: Ints, labels: Ints, overlap: Ints, match: Ints, membership: F
     theirs, ours = overlap.shape
     for sample in range(samples.shape[1]):
         for use in range(len(labels)):
-            pairs[1, sample] += overlap[samples[use, sample], labels[use]]
-            overlap[samples[use, sample], labels[use]] += 1
+            if labels[use] >= 0:
+                pairs[1, sample] += overlap[samples[use, sample], labels[use]]
+                overlap[samples[use, sample], labels[use]] += 1
         for their in range(theirs):
             match[their], size = -1, 0
             for our in range(ours):
@@ -125,12 +126,17 @@ def align(samples: Ints, labels: Ints, overlap: Ints, match: Ints, membership: F
 
 
 def compare(samples: Ints, labels: Ints) -> tuple[Floats, Floats]:
-    """Each use's membership probabilities in the senses of `labels`, and each sample's ARI with them."""
+    """Each use's membership probabilities in the senses of `labels`, and each sample's ARI with them.
+
+    Uses labelled -1 get probabilities but have no say in the matching; the ARI is then meaningless.
+    """
     theirs, ours, count = samples.max(initial=0) + 1, labels.max(initial=0) + 1, samples.shape[1]
     membership, pairs = np.zeros((len(labels), ours + 1)), np.zeros((2, count))
     align(samples, labels, np.zeros((theirs, ours), np.int64), np.empty(theirs, np.int64), membership, pairs)
-    sizes = np.bincount(labels)
-    return membership / count, rand_from_pairs(sizes @ (sizes - 1) / 2, pairs[0], pairs[1], len(labels))
+    sizes = np.bincount(labels[labels >= 0])
+    return membership / count, rand_from_pairs(
+        float(sizes @ (sizes - 1)) / 2, pairs[0], pairs[1], len(labels)
+    )
 
 
 def consensus(samples: Ints) -> Ints:

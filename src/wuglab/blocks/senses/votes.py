@@ -72,7 +72,8 @@ def tabulate(
 
     `chances[annotator, position, step]` and `exact[pattern, position]` are for a pair that sits exactly at a
     position. `deviation[expected, position]` spreads a pair around its expected one, and
-    `table[pattern, expected]` is the log likelihood with that summed out. See `moves.ODDS` for the rest of its row.
+    `table[pattern, expected]` is the log likelihood with that summed out. See `moves.ODDS` for the rest
+    of its row.
     """
     shared, axis, positions = habits.shared[0], patterns.axis, len(patterns.axis)
     for person in range(len(chances)):

@@ -1,0 +1,70 @@
+"""`wuglab plan`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from wuglab.cli.common import Figures, Jobs, ScaleText, Seed, Words, names, progress_bar, read_data
+from wuglab.errors import require
+
+
+def command(
+    *,
+    out: Annotated[Path | None, Parameter(help="Folder for the table and the report.")] = None,
+    data: Annotated[Path | None, Parameter(help="A pilot's judgments. Default: words like DWUG's.")] = None,
+    target_ari: Annotated[float, Parameter(help="The mean adjusted Rand index to reach.")] = 0.9,
+    word_count: Annotated[
+        int | None, Parameter(help="Words in the study. Default: the pilot's, or 1.")
+    ] = None,
+    uses: Annotated[int | None, Parameter(help="Uses per word. Default: as in the data.")] = None,
+    price: Annotated[float | None, Parameter(help="The cost of one judgment.")] = None,
+    judgments_per_pair: Annotated[str, Parameter(help="The numbers to compare.")] = "1,2",
+    annotators: Annotated[str, Parameter(help="The annotator model: personal or thesis.")] = "personal",
+    budget: Annotated[int | None, Parameter(help="The most judgments per word. Default: 16 per use.")] = None,
+    runs: Annotated[int, Parameter(help="Simulated studies per strategy.")] = 24,
+    words: Words = None,
+    scale: ScaleText = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    figures: Figures = None,
+) -> None:
+    """Estimate the judgments and money that a study needs, by simulating it."""
+    from wuglab.formats.output import Output
+    from wuglab.report.figures import check_format
+    from wuglab.report.plan import add_plan
+    from wuglab.simulation.planning import plan
+
+    check_format(figures)
+    require(out is not None or figures is None, "--figures needs --out")
+    require(
+        data is not None or not (words or scale), "--words and --scale describe a pilot; give it with --data"
+    )
+    counts = names(judgments_per_pair) or []
+    require(
+        all(count.isdecimal() for count in counts), "--judgments-per-pair takes whole numbers, such as 1,3"
+    )
+    output = out and Output(out, "plan")
+    pilot = read_data(data, words, scale) if data else None
+    with progress_bar("Simulating") as progress:
+        result = plan(
+            pilot,
+            target_ari,
+            words=word_count,
+            uses=uses,
+            price=price,
+            per_pair=[int(count) for count in counts],
+            annotators=annotators,
+            budget=budget,
+            runs=runs,
+            seed=seed,
+            jobs=jobs,
+            progress=progress,
+        )
+    shown = result.table.drop(columns=["cost_low", "cost_high", *["cost"] * (price is None)])
+    print(shown.astype("string").fillna("-").to_string(index=False))
+    print(result.summary())
+    if output:
+        add_plan(output, result, figures)
+        output.commit()
+        print(f"Report: {output.folder / 'report.html'}")
