@@ -15,6 +15,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+_ARITHMETIC: dict[str, Any] = _INNER | {"_nrt": False, "fastmath": {"reassoc", "contract"}}
 
 
 def kernel(function: Function) -> Function:
@@ -27,13 +29,12 @@ def kernel(function: Function) -> Function:
 
 def subkernel(function: Function) -> Function:
     """A kernel that only other kernels call. It compiles faster; calling it from Python crashes."""
-    return cast(Function, numba.njit(function, no_cpython_wrapper=True, **_OPTIONS))
+    return cast(Function, numba.njit(function, **_INNER))
 
 
 def arithmetic(function: Function) -> Function:
     """A `subkernel` that allocates nothing, so it skips reference counting. Its sums may be reordered."""
-    options = _OPTIONS | {"_nrt": False, "fastmath": {"reassoc", "contract"}}
-    return cast(Function, numba.njit(function, no_cpython_wrapper=True, **options))
+    return cast(Function, numba.njit(function, **_ARITHMETIC))
 
 
 class _CompileNotice(event.Listener):

@@ -1,0 +1,52 @@
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from wuglab.cli import COMMANDS, main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page):
+    blocks = re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    for language, code in blocks:
+        if language == "python":
+            yield code
+        else:
+            commands = (shlex.split(line, comments=True) for line in code.splitlines())
+            yield from (command[1:] for command in commands if command[:1] == ["wuglab"])
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
+def test_examples_run(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for example in examples(page):
+        if isinstance(example, str):
+            exec(compile(example, page.name, "exec"), names)
+        else:
+            main(example)
+            assert "--out" not in example or any(Path(example[example.index("--out") + 1]).iterdir())
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{path}#{anchor}"
+
+
+def test_every_command_and_page_is_listed():
+    commands, readme = (ROOT / "docs/commands.md").read_text("utf-8"), PAGES[0].read_text("utf-8")
+    assert [name for name in COMMANDS if f"`wuglab {name}" not in commands] == []
+    assert [page.name for page in PAGES[2:] if f"docs/{page.name}" not in readme] == []
