@@ -8,8 +8,8 @@ import time
 
 import numpy as np
 import pandas as pd
+from common import SHARED, show
 from joblib import Parallel, delayed
-from tables import SHARED, show
 
 import wuglab
 from wuglab.sampling.adaptive import Adaptive
@@ -26,8 +26,9 @@ from wuglab.simulation import (
 from wuglab.simulation.results import judgments_to
 from wuglab.stopping.confidence import Confidence
 
-# The samplers that lead the thesis's grid, with its leading clusterer (see benchmarks/thesis.py).
+# The models that lead the thesis's grid (see benchmarks/thesis.py).
 THESIS_SAMPLERS = ["random", "mrw", "dwug", "dwug-rs"]
+THESIS_CLUSTERERS = ["correlation", "correlation-nosplit"]
 OURS = "adaptive + bayes"
 
 
@@ -45,7 +46,7 @@ def contest(options, worlds, ours, theirs, **settings):
     """The thesis's models, ours, and each half of ours with the thesis's other half."""
     return pd.concat(
         [
-            run(options, worlds, THESIS_SAMPLERS, ["correlation"], theirs, **settings),
+            run(options, worlds, THESIS_SAMPLERS, THESIS_CLUSTERERS, theirs, **settings),
             run(options, worlds, ["adaptive"], ["bayes", "correlation"], ours, **settings),
             run(options, worlds, ["mrw"], ["bayes"], theirs[1::2], **settings),
         ]
@@ -66,7 +67,7 @@ def needed(table, targets, score="ari"):
 
 
 def best_thesis_ari(table, judgments, score="ari"):
-    rows = table[table.sampler.isin(THESIS_SAMPLERS) & (table.clusterer == "correlation")]
+    rows = table[table.sampler.isin(THESIS_SAMPLERS) & table.clusterer.isin(THESIS_CLUSTERERS)]
     return rows[rows.checkpoint == judgments].groupby("model")[score].mean().max()
 
 

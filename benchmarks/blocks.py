@@ -6,10 +6,10 @@ python benchmarks/blocks.py PATH/TO/dwug-2021 [--peer PYTHON_WITH_GRAPH_TOOL] [-
 import argparse
 import json
 import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
+from common import timed
 
 import wuglab
 from wuglab.analysis.check import MODELS, link_prediction
@@ -17,11 +17,6 @@ from wuglab.blocks.description import CodedGraph
 from wuglab.formats import read_clusters
 from wuglab.measures.partitions import adjusted_rand
 from wuglab.seeds import stream
-
-
-def timed(function, *arguments, **settings):
-    began = time.process_time()
-    return function(*arguments, **settings), time.process_time() - began
 
 
 def table(header, rows):

@@ -12,11 +12,11 @@ import json
 import random
 import resource
 import subprocess
-import time
 from pathlib import Path
 
 import igraph
 import numpy as np
+from common import SHARED, timed
 
 import wuglab
 from wuglab.clustering.correlation.signed import SignedGraph
@@ -36,12 +36,6 @@ for child in multiprocessing.active_children():
     child.join()
 print(json.dumps([float(statistics["loss"]), sum(os.times()[:4]) - before]))
 """
-
-
-def timed(task, *arguments, **settings):
-    began = time.process_time()
-    result = task(*arguments, **settings)
-    return result, time.process_time() - began
 
 
 def ours(word, seed=0):
@@ -98,7 +92,7 @@ def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--shared", type=Path, default=Path(__file__).resolve().parents[2] / "shared")
+    parser.add_argument("--shared", type=Path, default=SHARED)
     parser.add_argument("--quick", action="store_true")
     parser.add_argument("--peer-python")
     parser.add_argument("--peer-graphs", type=int, default=6)

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from tables import SHARED, show
+from common import SHARED, show
 
 import wuglab
 from wuglab.formats import with_gold

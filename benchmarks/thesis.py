@@ -4,7 +4,6 @@ python benchmarks/thesis.py [--quick] [--repeats N] [--jobs N] [--reference FILE
 """
 
 import argparse
-import time
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from statistics import mean
 
 import numpy as np
 import pandas as pd
+from common import SHARED, show, timed
 from joblib import Parallel, delayed
 
 from wuglab.reproduce.thesis import COARSE_REPEATS, thesis_grid
@@ -19,19 +19,7 @@ from wuglab.reproduce.thesis_claims import conclusions
 from wuglab.reproduce.thesis_reference import beside_reference
 from wuglab.simulation import coarse_worlds, simulate_study
 
-REFERENCE = Path(__file__).resolve().parents[2] / "shared/reference/thesis-curves.tsv"
-
-
-def show(title, table):
-    print(f"\n## {title}\n")
-    for cells in (table.columns, ["---"] * table.shape[1], *table.round(3).astype(str).to_numpy()):
-        print("| " + " | ".join(cells) + " |")
-
-
-def timed(work, *arguments):
-    start = time.process_time()
-    result = work(*arguments)
-    return time.process_time() - start, result
+REFERENCE = SHARED / "reference/thesis-curves.tsv"
 
 
 def main():
@@ -47,11 +35,11 @@ def main():
     grid = thesis_grid(worlds[2::10]) if options.quick else thesis_grid(worlds, repeats=options.repeats)
     for task in replace(grid, worlds=worlds[13:14], repeats=1, checkpoints=[100]).tasks():
         task.simulate()  # compiles the kernels
-    single = mean(timed(simulate_study, world, "mrw", "correlation")[0] for world in worlds)
+    single = mean(timed(simulate_study, world, "mrw", "correlation")[1] for world in worlds)
 
     tasks, seconds, rows = list(grid.tasks()), Counter(), []
     finished = Parallel(options.jobs, return_as="generator")(delayed(timed)(task.simulate) for task in tasks)
-    for task, (spent, runs) in zip(tasks, finished, strict=True):
+    for task, (runs, spent) in zip(tasks, finished, strict=True):
         names = task.heading()
         seconds[names["sampler"], names["clusterer"] if len(runs) == 1 else "all six"] += spent
         rows += [row for run in runs for row in run]

@@ -163,6 +163,12 @@ def test_noise_does_not_cut_a_dense_sense_in_two():
     assert adjusted_rand_score(run.truths["truth"], senses.assignment) > 0.98
 
 
+@pytest.mark.parametrize(("across", "sizes"), [(3, [20]), (2, [14, 6])])
+def test_closely_related_groups_are_one_sense(across, sizes):
+    rows = [(a, b, "x", 4 if (a < 6) == (b < 6) else across) for a, b in combinations(range(20), 2)]
+    assert wuglab.cluster(Word.from_judgments(rows), QUICK).sizes.tolist() == sizes
+
+
 def test_a_strict_annotator_makes_no_sense_of_their_own():
     rng, uses = np.random.default_rng(0), [f"u{number:02}" for number in range(40)]
     rows = [(*rng.choice(uses[:32], 2, replace=False), person, 4) for person in "ab" * 100]

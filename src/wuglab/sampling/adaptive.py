@@ -16,12 +16,14 @@ from wuglab.sampling.gains import Valuation
 GOALS = ("senses", "change")
 RUNNING = Bayes(chains=2, steps=2, retries=0)
 """Short chains that continue from round to round."""
-OUTLOOKS = 4
+LARGE_BATCH = 50
+LONGER = Bayes(chains=2, steps=6, retries=0)
+"""A large batch must cover more doubts than four states show, and can afford to."""
 MAX_LISTED = 4000
 """Of a list of allowed pairs, at most this many are scored in a round, beyond four per pair asked for."""
 REPEAT_WORTH = 0.4
 """Another vote on a judged pair shares its error, so it is worth this much of a fresh pair."""
-SECOND_LOOK = 0.3
+SECOND_LOOK = 0.15
 """What remains of a question's gain while another pair that answers it is still out."""
 
 
@@ -41,13 +43,16 @@ class Adaptive:
             raise unknown("goal", self.goal, GOALS)
 
     def sample(self, study: Evidence, count: int, rng: np.random.Generator) -> Ints:
-        posterior = running_posterior(study)
+        chains = RUNNING if count < LARGE_BATCH else LONGER
+        posterior = posterior_of(study, chains)
         periods = None
         if self.goal == "change":
             groupings = list(study.word.groupings.values())
             require(len(groupings) >= 2, f"{study.word.name} needs two groupings to aim at change")
             periods = groupings[0], groupings[-1]
-        valuations = [Valuation(outlook, periods) for outlook in posterior.outlooks(OUTLOOKS)]
+        valuations = [
+            Valuation(outlook, periods) for outlook in posterior.outlooks(chains.chains * chains.steps)
+        ]
         answerable = _answerable(posterior)
         first, second = _candidates(study, valuations, answerable, count, rng)
 
@@ -65,8 +70,8 @@ class Adaptive:
         return pairs[_choose(pairs, gains, study.pending, posterior.assignment, count)]
 
 
-def running_posterior(study: Evidence) -> Posterior:
-    posterior = study.senses(RUNNING).posterior
+def posterior_of(study: Evidence, chains: Bayes = RUNNING) -> Posterior:
+    posterior = study.senses(chains).posterior
     assert posterior is not None
     return posterior
 

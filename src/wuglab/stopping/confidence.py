@@ -10,7 +10,7 @@ from wuglab.clustering.bayes import Bayes
 from wuglab.data import Word
 from wuglab.errors import require
 from wuglab.sampling import Evidence
-from wuglab.sampling.adaptive import running_posterior
+from wuglab.sampling.adaptive import posterior_of
 from wuglab.stopping.base import Verdict
 
 
@@ -37,13 +37,13 @@ class Confidence:
         require(self.change_width is None or 0 < self.change_width < 1, "change_width lies between 0 and 1")
 
     def assess(self, study: Evidence, rng: np.random.Generator) -> Verdict:
-        verdict = self._verdict(running_posterior(study))
+        verdict = self._verdict(posterior_of(study))
         if not verdict.stop:
             return verdict
         # The short chains are noisy, and the first round in which they pass is likely a lucky one.
-        thorough = study.senses(study.clusterer if isinstance(study.clusterer, Bayes) else Bayes()).posterior
-        assert thorough is not None
-        return self._verdict(thorough)
+        return self._verdict(
+            posterior_of(study, study.clusterer if isinstance(study.clusterer, Bayes) else Bayes())
+        )
 
     def _verdict(self, posterior: Posterior) -> Verdict:
         word = posterior.seen.word

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 
 from wuglab.errors import require
-from wuglab.sampling.adaptive import running_posterior
+from wuglab.sampling.adaptive import posterior_of
 from wuglab.stopping.confidence import pace
 from wuglab.study.loop import Study
 
@@ -22,7 +22,7 @@ def share_out(studies: Mapping[str, Study], total: int) -> dict[str, int]:
     for name, study in studies.items():
         if study.size > 1 and not study.verdict().stop:
             rate = 1 / pace(study.word)
-            shortfall = max(1 - running_posterior(study).expected_ari, 1e-3)
+            shortfall = max(1 - posterior_of(study).expected_ari, 1e-3)
             queue.append((-shortfall * rate * math.exp(-rate * len(study.pending)), name, rate))
     heapq.heapify(queue)
     for _ in range(total if queue else 0):

@@ -10,6 +10,7 @@ observation model per annotator. Relatedness lives on a logit axis whose 0 is th
 - A vote is that value plus logistic noise, cut into points at the annotator's own boundaries (McCullagh
   1980), or, with the annotator's own probability, a random point.
 - Each sense has its own distribution over kinds of use (period, and group by machine scores).
+- Blocks whose pairs across average a related point of the scale (3 on DURel's) are one sense.
 
 Levels and pair deviations are summed out, and everything else is sampled per word.
 """

@@ -53,6 +53,10 @@ class Posterior:
     def of(cls, seen: Observations, traces: list[Trace], rng: np.random.Generator) -> "Posterior":
         steps = [step for trace in traces for step in trace]
         visited = np.concatenate([partitions for _, partitions in steps])
+        # Among otherwise flawless 4s, a few 3s are enough to make a block, but not a sense.
+        excess = seen.word.graph.edges.weight - np.ceil(seen.word.scale.threshold)
+        blocks = visited.max(initial=0) + 1
+        summary.join_close(visited, seen.first, seen.second, excess, np.zeros((blocks, blocks, 2)))
         draws = np.full((len(seen.kind), len(visited)), -1)
         draws[seen.linked] = visited.T
         missing = np.flatnonzero((draws[:, 0] < 0) & seen.meaningful)
@@ -62,7 +66,7 @@ class Posterior:
             seen.kind,
             np.array([prior.kind for prior in priors]),
             np.array([(prior.strength, prior.discount) for prior in priors]),
-            np.empty((visited.max(initial=0) + 1 + min(len(missing), 200), len(priors[0].kind) + 2)),
+            np.empty((blocks + min(len(missing), 200), len(priors[0].kind) + 2)),
             rng.random((len(visited), len(missing))),
             missing,
         )

@@ -13,7 +13,7 @@ WIDTH = np.gradient(LEVEL)
 SENSE_GAP = 3
 """Two senses are at least this much less related to each other than senses usually are inside."""
 HIGHEST_BETWEEN = 0
-"""Uses that are mostly judged related, at or above the scale's threshold, have one sense."""
+"""Between senses, at most half of the votes are expected to reach the scale's threshold."""
 LOWEST_INSIDE = 1
 IMPOSSIBLE = -1e7
 

@@ -1,6 +1,7 @@
 """Kernels that turn sampled partitions into one partition and its uncertainty.
 
-Samples are laid out as `[use, sample]`, and `overlap[sample, their sense, our sense]` counts shared uses.
+Unless a kernel says otherwise, samples are laid out as `[use, sample]`, and
+`overlap[sample, their sense, our sense]` counts shared uses.
 """
 
 import numpy as np
@@ -10,6 +11,33 @@ from wuglab.kernels import kernel
 from wuglab.measures.partitions import rand_from_pairs
 
 MAX_OVERLAP_CELLS = 10_000_000
+MIN_PAIRS_TO_JOIN = 6
+"""Fewer could be errors, which the model has weighed already."""
+
+
+@kernel
+def join_close(partitions: Ints, first: Ints, second: Ints, excess: Floats, cells: Floats) -> None:
+    """In each row of `partitions`, join blocks whose pairs across have a mean `excess` of 0 or more.
+
+    `cells[block, block]` is working space for a count and a sum, and arrives as zeros.
+    """
+    for row in range(len(partitions)):
+        labels, kept, joined = partitions[row], 0, 0
+        while kept >= 0:
+            for edge in range(len(first)):
+                one, other = labels[first[edge]], labels[second[edge]]
+                cells[min(one, other), max(one, other), 0] += 1
+                cells[min(one, other), max(one, other), 1] += excess[edge]
+            kept, best = -1, 0.0
+            for edge in range(len(first)):
+                one, other = labels[first[edge]], labels[second[edge]]
+                cell = cells[min(one, other), max(one, other)]
+                if one != other and cell[0] >= MIN_PAIRS_TO_JOIN and cell[1] >= best * cell[0]:
+                    kept, joined, best = one, other, cell[1] / cell[0]
+                cell[0] = cell[1] = 0.0
+            for use in range(len(labels) if kept >= 0 else 0):
+                if labels[use] == joined:
+                    labels[use] = kept
 
 
 @kernel

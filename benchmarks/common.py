@@ -1,8 +1,15 @@
-"""What the benchmarks share: where the real data lie, and how results are printed."""
+"""What the benchmarks share: where the real data lie, a stopwatch, and how results are printed."""
 
+import time
 from pathlib import Path
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def timed(function, *arguments, **settings):
+    """The result, and the CPU seconds that it took."""
+    began = time.process_time()
+    return function(*arguments, **settings), time.process_time() - began
 
 
 def show(title, table):
