@@ -201,6 +201,12 @@ def test_change_interval_narrows_around_the_truth():
     assert run.study.senses().posterior.change(*run.study.word.groupings.values()).binary_probability > 0.95
 
 
+def test_a_start_does_not_bring_its_periods_along():
+    word = Word.from_judgments(TINY, [Use(name, period) for name, period in zip("abcde", "11212")])
+    blind = wuglab.cluster(word, start=wuglab.cluster(word, QUICK), periods=False, steps=2)
+    assert blind.posterior.seen.kinds == 1
+
+
 def test_chains_that_disagree_say_so():
     posterior = wuglab.cluster(
         SimulatedStudy(World.binomial([20, 20]), "random").advance(400), QUICK

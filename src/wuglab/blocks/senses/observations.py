@@ -26,6 +26,7 @@ class Observations:
     """
 
     word: Word
+    periods: bool
     linked: Ints
     first: Ints
     second: Ints
@@ -62,17 +63,32 @@ class Observations:
             starts, annotator[rows], step[rows], cast / max(cast.sum(), 1), LEVEL, usual, anchor
         )
 
-        same_uses = (
-            earlier and earlier.word.uses is word.uses and earlier.word.machine_scores is word.machine_scores
+        kind = (
+            earlier.kind if earlier and earlier._has_kinds_of(word, periods) else kinds_of_use(word, periods)
         )
-        kind = earlier.kind if earlier and same_uses else kinds_of_use(word, periods)
         link_starts, neighbour, edge = adjacency(len(linked), first, second)
         links = Links(link_starts, neighbour, pattern[edge], kind[linked])
         meaningful = ~(graph.noise & (undecided >= GIVE_UP_AFTER))
         kinds = int(kind.max(initial=0)) + 1
         return cls(
-            word, linked, first, second, pattern, patterns, links, kind, kinds, decided, undecided, meaningful
+            word,
+            periods,
+            linked,
+            first,
+            second,
+            pattern,
+            patterns,
+            links,
+            kind,
+            kinds,
+            decided,
+            undecided,
+            meaningful,
         )
+
+    def _has_kinds_of(self, word: Word, periods: bool) -> bool:
+        own = self.word
+        return self.periods == periods and own.uses is word.uses and own.machine_scores is word.machine_scores
 
 
 def _patterns(edge: Ints, code: Ints) -> tuple[Ints, Ints, Ints]:
