@@ -119,10 +119,13 @@ def _gibbs(
             sizes[labels[use]] -= 1
             in_band[band, labels[use]] -= 1
             for one in range(classes):
-                score = 0.0
-                for edge in range(starts[use], starts[use + 1]):
-                    score += logs[labels[neighbours[edge]], halves[edge], one]
-                scores[one], best = score, max(best, score)
+                scores[one] = 0.0
+            for edge in range(starts[use], starts[use + 1]):
+                other, half = np.uint64(labels[neighbours[edge]]), np.uint64(halves[edge])
+                for one in range(classes):
+                    scores[one] += logs[other, half, one]
+            for one in range(classes):
+                best = max(best, scores[one])
             for one in range(classes):
                 share = (sizes[one] + CLASS_PRIOR / classes) / (sizes[one] + DEGREE_PRIOR)
                 mass += share * (in_band[band, one] + band_prior[band]) * math.exp(scores[one] - best)

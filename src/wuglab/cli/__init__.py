@@ -1,6 +1,7 @@
 """The `wuglab` command. Each module holds one command and imports the library only when it runs."""
 
 import logging
+import os
 import sys
 from collections.abc import Sequence
 
@@ -34,6 +35,8 @@ for _name, _summary in COMMANDS.items():
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Words run in parallel and the matrices are small, so further BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("wuglab").setLevel(logging.INFO)
     try:
