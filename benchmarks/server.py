@@ -29,6 +29,7 @@ from wuglab.study import Planner, Store
 FILLER = "Some words stand around the marked one, as they would in a real passage. " * 3
 LONGEST_RUN = 900
 TARGET_ARI = 0.95
+THESIS_SAMPLERS = ("random", "mrw", "dwug-rs")
 
 
 class Population:
@@ -184,12 +185,12 @@ def saving(quick, seed):
 
     checkpoints = range(100, budget + 1, 20)
     baseline = np.nanmin(
-        [offline(sampler, "correlation", range(100, 2001, 25)) for sampler in ("random", "mrw")]
+        [offline(sampler, "correlation", range(100, 2001, 25)) for sampler in THESIS_SAMPLERS]
     )
     ideal = offline("adaptive", "bayes", checkpoints)
     print(f"\nJudgments until the mean ARI of {len(worlds)} coarse worlds reaches {TARGET_ARI}\n")
     print("| study | judgments | share of the saving |\n|---|---|---|")
-    print(f"| better of random and mrw, with correlation | {baseline:.0f} | 0% |")
+    print(f"| best thesis sampler, with correlation | {baseline:.0f} | 0% |")
     print(f"| adaptive, rounds of 10, no server | {ideal:.0f} | 100% |", flush=True)
     crowds = [(5, 0.1, len(worlds))] if quick else [(1, 0.02, 20), (5, 0.1, 20), (50, 1, 20), (50, 1, 1)]
     for annotators, pause, words_at_once in crowds:
