@@ -80,7 +80,7 @@ def init(
         link = store.link(store.people.invite(FIRST_ORGANISER, organiser=True))
     uses = sum(len(word.ids) for word in dataset.values())
     judgments = sum(len(word.judgments) for word in dataset.values())
-    print(f"Made {study}: {len(dataset)} words, {uses} uses, {judgments} judgments.")
+    print(f"Made {study}: {_tally(word=len(dataset), use=uses, judgment=judgments)}.")
     print(
         f"Start it with `wuglab study serve {study}`, then open the organiser's link. It is shown only once:"
     )
@@ -150,7 +150,7 @@ def status(study: File) -> None:
         if store.settings.total is not None:
             print(f"{store.collected()} of the total of {store.settings.total} judgments are collected.")
         for member in store.people.annotators():
-            print(f"{member.name} ({member.access}): {member.judgments} judgments")
+            print(f"{member.name} ({member.access}): {_tally(judgment=member.judgments)}")
         alpha, pairs, _ = study_agreement(store)
         if alpha is not None:
             print(f"Krippendorff's alpha is {alpha:.2f}, on {pairs} pairs with two or more opinions.")
@@ -171,8 +171,8 @@ def import_(
     with Store(study) as store:
         added = store.add(*read_evidence(data, words, store.scale, machine_scores, allowed))
     print(
-        f"Added {added.words} words, {added.uses} uses, {added.judgments} judgments and "
-        f"{added.corrections} corrections. {added.known} judgments were there already."
+        f"Added {_tally(word=added.words, use=added.uses, judgment=added.judgments)} and "
+        f"{_tally(correction=added.corrections)}. Known already: {_tally(judgment=added.known)}."
     )
 
 
@@ -190,7 +190,7 @@ def export(
         dataset = store.export(out, anonymize)
     judgments = sum(len(word.judgments) for word in dataset.values())
     names = "anonymised" if anonymize else "under their real names"
-    print(f"Wrote {len(dataset)} words and {judgments} judgments to {out}, with annotators {names}.")
+    print(f"Wrote {_tally(word=len(dataset), judgment=judgments)} to {out}, with annotators {names}.")
 
 
 @command.command(name="set")
@@ -223,3 +223,9 @@ def backup(study: File, copy: Annotated[Path, Parameter(help="A new file.")]) ->
     with Store(study) as store:
         store.backup(copy)
     print(f"Copied {study} to {copy}.")
+
+
+def _tally(**counts: int) -> str:
+    from wuglab.data.display import counted
+
+    return ", ".join(counted(number, noun) for noun, number in counts.items())

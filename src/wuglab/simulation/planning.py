@@ -10,6 +10,7 @@ from wuglab.arrays import Floats
 from wuglab.clustering import Clusterer
 from wuglab.clustering.bayes import Bayes
 from wuglab.data import Dataset
+from wuglab.data.display import counted
 from wuglab.errors import InputError, require
 from wuglab.parallel import Progress
 from wuglab.seeds import stream
@@ -60,7 +61,7 @@ class Plan:
         return (
             f"A mean ARI of {self.target:g} takes about {best.judgments:,} judgments per word "
             f"({best.low:,} to {high}) with {best.strategy} and {best.per_pair} per pair. "
-            f"In all, for {self.words} word{'s' * (self.words > 1)}: {best.total:,} judgments{price}."
+            f"In all, for {counted(self.words, 'word')}: {best.total:,} judgments{price}."
         )
 
     def __repr__(self) -> str:
