@@ -121,9 +121,9 @@ def _gibbs(
             for one in range(classes):
                 scores[one] = 0.0
             for edge in range(starts[use], starts[use + 1]):
-                other, half = np.uint64(labels[neighbours[edge]]), np.uint64(halves[edge])
+                across, weight = np.uint64(labels[neighbours[edge]]), np.uint64(halves[edge])
                 for one in range(classes):
-                    scores[one] += logs[other, half, one]
+                    scores[one] += logs[across, weight, one]
             for one in range(classes):
                 best = max(best, scores[one])
             for one in range(classes):
