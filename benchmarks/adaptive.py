@@ -8,7 +8,7 @@ import time
 
 import numpy as np
 import pandas as pd
-from common import SHARED, show
+from common import SHARED, THESIS_CLUSTERERS, THESIS_SAMPLERS, show
 from joblib import Parallel, delayed
 
 import wuglab
@@ -26,9 +26,6 @@ from wuglab.simulation import (
 from wuglab.simulation.results import judgments_to
 from wuglab.stopping.confidence import Confidence
 
-# The models that lead the thesis's grid (see benchmarks/thesis.py).
-THESIS_SAMPLERS = ["random", "mrw", "dwug", "dwug-rs"]
-THESIS_CLUSTERERS = ["correlation", "correlation-nosplit"]
 OURS = "adaptive + bayes"
 
 

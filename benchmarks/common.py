@@ -1,9 +1,12 @@
-"""What the benchmarks share: where the real data lie, a stopwatch, and how results are printed."""
+"""What the benchmarks share: the real data, the baselines, a stopwatch, and how results are printed."""
 
 import time
 from pathlib import Path
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# The models that lead the thesis's grid (see benchmarks/thesis.py).
+THESIS_SAMPLERS = ["random", "mrw", "dwug", "dwug-rs"]
+THESIS_CLUSTERERS = ["correlation", "correlation-nosplit"]
 
 
 def timed(function, *arguments, **settings):

@@ -19,6 +19,7 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 import numpy as np
+from common import THESIS_SAMPLERS
 
 from wuglab import Dataset, Word, cluster
 from wuglab.simulation import SimulatedStudy, ThesisAnnotators, coarse_worlds
@@ -29,7 +30,6 @@ from wuglab.study import Planner, Store
 FILLER = "Some words stand around the marked one, as they would in a real passage. " * 3
 LONGEST_RUN = 900
 TARGET_ARI = 0.95
-THESIS_SAMPLERS = ("random", "mrw", "dwug-rs")
 
 
 class Population:

@@ -78,9 +78,7 @@ def init(
     with Store.create(study, dataset, pairs, **settings) as store:
         store.address = address
         link = store.link(store.people.invite(FIRST_ORGANISER, organiser=True))
-    uses = sum(len(word.ids) for word in dataset.values())
-    judgments = sum(len(word.judgments) for word in dataset.values())
-    print(f"Made {study}: {_tally(word=len(dataset), use=uses, judgment=judgments)}.")
+    print(f"Made {study}: {dataset.summary()}.")
     print(
         f"Start it with `wuglab study serve {study}`, then open the organiser's link. It is shown only once:"
     )
@@ -139,6 +137,7 @@ def revoke(study: File, name: str, *, organiser: Organiser = False) -> None:
 @command.command
 def status(study: File) -> None:
     """Show each word's progress and expected quality, and the annotators."""
+    from wuglab.data.display import counted
     from wuglab.study import Store
     from wuglab.study.agreement import study_agreement
 
@@ -150,7 +149,7 @@ def status(study: File) -> None:
         if store.settings.total is not None:
             print(f"{store.collected()} of the total of {store.settings.total} judgments are collected.")
         for member in store.people.annotators():
-            print(f"{member.name} ({member.access}): {_tally(judgment=member.judgments)}")
+            print(f"{member.name} ({member.access}): {counted(member.judgments, 'judgment')}")
         alpha, pairs, _ = study_agreement(store)
         if alpha is not None:
             print(f"Krippendorff's alpha is {alpha:.2f}, on {pairs} pairs with two or more opinions.")
@@ -166,13 +165,15 @@ def import_(
     allowed: Allowed = None,
 ) -> None:
     """Add the words, uses and judgments that the study lacks."""
+    from wuglab.data.display import counted
     from wuglab.study import Store
 
     with Store(study) as store:
         added = store.add(*read_evidence(data, words, store.scale, machine_scores, allowed))
     print(
-        f"Added {_tally(word=added.words, use=added.uses, judgment=added.judgments)} and "
-        f"{_tally(correction=added.corrections)}. Known already: {_tally(judgment=added.known)}."
+        f"Added {counted(added.words, 'word')}, {counted(added.uses, 'use')}, "
+        f"{counted(added.judgments, 'judgment')} and {counted(added.corrections, 'correction')}. "
+        f"Known already: {counted(added.known, 'judgment')}."
     )
 
 
@@ -184,13 +185,14 @@ def export(
     anonymize: Annotated[bool, Parameter(help="Replace the annotators' names.")] = True,
 ) -> None:
     """Write a release folder that `wuglab analyze` reads."""
+    from wuglab.data.display import counted
     from wuglab.study import Store
 
     with Store(study) as store:
         dataset = store.export(out, anonymize)
-    judgments = sum(len(word.judgments) for word in dataset.values())
+    judgments = counted(sum(len(word.judgments) for word in dataset.values()), "judgment")
     names = "anonymised" if anonymize else "under their real names"
-    print(f"Wrote {_tally(word=len(dataset), judgment=judgments)} to {out}, with annotators {names}.")
+    print(f"Wrote {counted(len(dataset), 'word')}, {judgments} to {out}, with annotators {names}.")
 
 
 @command.command(name="set")
@@ -223,9 +225,3 @@ def backup(study: File, copy: Annotated[Path, Parameter(help="A new file.")]) ->
     with Store(study) as store:
         store.backup(copy)
     print(f"Copied {study} to {copy}.")
-
-
-def _tally(**counts: int) -> str:
-    from wuglab.data.display import counted
-
-    return ", ".join(counted(number, noun) for noun, number in counts.items())

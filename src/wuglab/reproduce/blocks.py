@@ -13,6 +13,7 @@ from wuglab.blocks.families import PAPER_FAMILIES
 from wuglab.blocks.model import BlockModel, fit
 from wuglab.clustering import cluster
 from wuglab.data import Dataset, Word
+from wuglab.data.display import counted
 from wuglab.errors import require
 from wuglab.measures.partitions import matching_accuracy
 from wuglab.parallel import Progress, map_threads
@@ -96,7 +97,7 @@ def _results(words: pd.DataFrame, prefix: str = "") -> dict[tuple[str, str], tup
     for name, (count, _) in examples.items():
         results["2", f"blocks of {name}"] = count, blocks[name]
     for size, count in PAPER_BLOCKS.items():
-        results["3", f"graphs with {size} block{'s' * (size > 1)}"] = count, (blocks == size).sum()
+        results["3", f"graphs with {counted(size, 'block')}"] = count, (blocks == size).sum()
     results["3", "graphs with more blocks"] = 0, (blocks > max(PAPER_BLOCKS)).sum()
     results["3", "binomial description length, sum"] = (
         "not given",
