@@ -14,10 +14,10 @@ from random_words import random_words
 
 import wuglab
 from wuglab import Dataset, InputError, Scale, Use, Word
-from wuglab.blocks.senses.posterior import Posterior
 from wuglab.cli import main
 from wuglab.clustering.bayes import Bayes
 from wuglab.report.analysis import analysis_report
+from wuglab.senses.posterior import Posterior
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "data"
 

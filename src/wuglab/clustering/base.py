@@ -11,7 +11,7 @@ from wuglab.arrays import Ints, number_by_size
 from wuglab.data import Word
 
 if TYPE_CHECKING:
-    from wuglab.blocks.senses.posterior import Posterior
+    from wuglab.senses.posterior import Posterior
 
 
 @dataclass(frozen=True, eq=False, repr=False)

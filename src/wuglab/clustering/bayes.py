@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wuglab.blocks.senses import chain
-from wuglab.blocks.senses.observations import Observations
-from wuglab.blocks.senses.posterior import Posterior
 from wuglab.clustering.base import Senses
 from wuglab.data import Word
 from wuglab.errors import require
+from wuglab.senses import chain
+from wuglab.senses.observations import Observations
+from wuglab.senses.posterior import Posterior
 
 BURN_IN = 16
 MERGING = range(3, 10, 2)
@@ -19,7 +19,7 @@ STARTS = (24, 8, 16, 5)
 
 @dataclass(frozen=True)
 class Bayes:
-    """The posterior of the sense model in `wuglab.blocks.senses`, by Markov chain Monte Carlo.
+    """The posterior of the sense model in `wuglab.senses`, by Markov chain Monte Carlo.
 
     Each of `chains` chains takes `steps` steps of four sweeps after its burn-in. While they disagree they
     run on for twice as long, at most `retries` times. With `periods`, senses may be more frequent in one

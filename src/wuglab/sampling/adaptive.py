@@ -6,12 +6,12 @@ from typing import ClassVar
 import numpy as np
 
 from wuglab.arrays import Floats, Ints, pair_keys
-from wuglab.blocks.senses.posterior import Posterior
 from wuglab.clustering.bayes import Bayes
 from wuglab.errors import require, unknown
 from wuglab.sampling.base import Evidence
 from wuglab.sampling.candidates import propose
 from wuglab.sampling.gains import Valuation
+from wuglab.senses.posterior import Posterior
 
 GOALS = ("senses", "change")
 RUNNING = Bayes(chains=2, steps=2, retries=0)

@@ -10,9 +10,9 @@ use, about its second, and about whether their two senses are one.
 import numpy as np
 
 from wuglab.arrays import Bools, Floats, Ints
-from wuglab.blocks.senses.outlook import Outlook
 from wuglab.kernels import kernel
 from wuglab.measures.change import graded_change
+from wuglab.senses.outlook import Outlook
 
 
 @kernel

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wuglab.blocks.senses.posterior import Posterior
 from wuglab.clustering.bayes import Bayes
 from wuglab.data import Word
 from wuglab.errors import require
 from wuglab.sampling import Evidence
 from wuglab.sampling.adaptive import posterior_of
+from wuglab.senses.posterior import Posterior
 from wuglab.stopping.base import Verdict
 
 

@@ -11,11 +11,11 @@ from sklearn.metrics import adjusted_rand_score
 
 import wuglab
 from wuglab import Scale, Use, Word
-from wuglab.blocks.senses import chain, priors, summary
-from wuglab.blocks.senses.moves import LEVELS, Priors
-from wuglab.blocks.senses.observations import Observations
-from wuglab.blocks.senses.outlook import Outlook
 from wuglab.clustering.bayes import Bayes
+from wuglab.senses import chain, priors, summary
+from wuglab.senses.moves import LEVELS, Priors
+from wuglab.senses.observations import Observations
+from wuglab.senses.outlook import Outlook
 from wuglab.simulation import Machine, SimulatedStudy, ThesisAnnotators, World
 
 QUICK = Bayes(chains=2, steps=10, retries=0)

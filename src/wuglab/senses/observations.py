@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from wuglab.arrays import Bools, Ints, adjacency
-from wuglab.blocks.senses.kinds import kinds_of_use
-from wuglab.blocks.senses.moves import Links
-from wuglab.blocks.senses.priors import LEVEL
-from wuglab.blocks.senses.votes import Patterns
 from wuglab.data import Word
+from wuglab.senses.kinds import kinds_of_use
+from wuglab.senses.moves import Links
+from wuglab.senses.priors import LEVEL
+from wuglab.senses.votes import Patterns
 
 SCALE_WIDTH = 6.6
 """The usual distance between the ends of a scale, in logits."""

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from wuglab.arrays import Floats, Ints
-from wuglab.blocks.senses import moves
-from wuglab.blocks.senses.chain import State, Tables, cell_of
-from wuglab.blocks.senses.observations import Observations
+from wuglab.senses import moves
+from wuglab.senses.chain import State, Tables, cell_of
+from wuglab.senses.observations import Observations
 
 
 class Outlook(NamedTuple):

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wuglab.arrays import Bools, Floats, Ints, number_by_size
-from wuglab.blocks.senses import summary
-from wuglab.blocks.senses.chain import State, Trace
-from wuglab.blocks.senses.observations import Observations
-from wuglab.blocks.senses.outlook import Outlook
 from wuglab.errors import require
 from wuglab.measures.change import gain_and_loss, graded_change, sense_frequencies
+from wuglab.senses import summary
+from wuglab.senses.chain import State, Trace
+from wuglab.senses.observations import Observations
+from wuglab.senses.outlook import Outlook
 
 SURE_ENOUGH = 0.8
 MAX_DISAGREEMENT = 0.03

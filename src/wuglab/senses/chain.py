@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wuglab.arrays import Floats, Ints
-from wuglab.blocks.senses import moves, priors, votes
-from wuglab.blocks.senses.moves import BOND, LEVELS, ODDS, Blocks, Priors
-from wuglab.blocks.senses.observations import Observations
-from wuglab.blocks.senses.votes import Habits
 from wuglab.errors import require
+from wuglab.senses import moves, priors, votes
+from wuglab.senses.moves import BOND, LEVELS, ODDS, Blocks, Priors
+from wuglab.senses.observations import Observations
+from wuglab.senses.votes import Habits
 
 MAX_SENSES = 500
 SWEEPS_PER_STEP = 4
