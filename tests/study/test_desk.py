@@ -12,8 +12,8 @@ from wuglab.data import Dataset
 from wuglab.errors import InputError
 from wuglab.measures.partitions import adjusted_rand
 from wuglab.study import Desk, Planner, Steering, Store
-from wuglab.study.desk import NotYours
-from wuglab.study.planner import DEEPEST, SHALLOWEST
+from wuglab.study.live.desk import NotYours
+from wuglab.study.live.planner import DEEPEST, SHALLOWEST
 
 
 @pytest.fixture

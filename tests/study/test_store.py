@@ -15,7 +15,7 @@ import wuglab
 from wuglab.data import Dataset, Scale, Word
 from wuglab.errors import InputError
 from wuglab.study import Desk, Planner, StorageError, Store, schema
-from wuglab.study.agreement import study_agreement
+from wuglab.study.live.agreement import study_agreement
 
 
 @pytest.fixture
@@ -149,11 +149,11 @@ def test_newer_and_foreign_files_are_refused_untouched(store, tmp_path):
 
 def test_a_migration_happens_whole_or_not_at_all(store, monkeypatch):
     step = "ALTER TABLE words ADD COLUMN remark TEXT"
-    monkeypatch.setattr("wuglab.study.database.MIGRATIONS", [*schema.MIGRATIONS, (step, "broken")])
+    monkeypatch.setattr("wuglab.study.live.database.MIGRATIONS", [*schema.MIGRATIONS, (step, "broken")])
     with pytest.raises(sqlite3.OperationalError):
         Store(store.path)
     assert store.value("PRAGMA user_version") == len(schema.MIGRATIONS)
-    monkeypatch.setattr("wuglab.study.database.MIGRATIONS", [*schema.MIGRATIONS, (step,)])
+    monkeypatch.setattr("wuglab.study.live.database.MIGRATIONS", [*schema.MIGRATIONS, (step,)])
     with Store(store.path) as migrated:
         assert migrated.value("PRAGMA user_version") == len(schema.MIGRATIONS) + 1
         assert len(migrated.rows("SELECT remark FROM words")) == 1

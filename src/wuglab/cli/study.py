@@ -69,7 +69,7 @@ def init(
     steering: SteeringOptions | None = None,
 ) -> None:
     """Make a study file from uses, and any judgments so far. Prints the organiser's link."""
-    from wuglab.study.store import DEFAULT_ADDRESS, Store, clean_address
+    from wuglab.study.live.store import DEFAULT_ADDRESS, Store, clean_address
 
     require(not study.is_dir(), f"{study} is a folder; the study file comes first, then the data")
     address = clean_address(url or DEFAULT_ADDRESS)
@@ -139,7 +139,7 @@ def status(study: File) -> None:
     """Show each word's progress and expected quality, and the annotators."""
     from wuglab.data.display import counted
     from wuglab.study import Store
-    from wuglab.study.agreement import study_agreement
+    from wuglab.study.live.agreement import study_agreement
 
     with Store(study) as store:
         print_progress(store.status().drop(columns="stop"))

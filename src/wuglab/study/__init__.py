@@ -1,13 +1,13 @@
 """Annotation studies: the ask/tell loop, rounds of files, and the store of a live study."""
 
-from wuglab.study.database import StorageError
-from wuglab.study.desk import Desk, Task
+from wuglab.study.live.database import StorageError
+from wuglab.study.live.desk import Desk, Task
+from wuglab.study.live.planner import Planner
+from wuglab.study.live.settings import Settings
+from wuglab.study.live.store import Store
 from wuglab.study.loop import Study
-from wuglab.study.planner import Planner
 from wuglab.study.rounds import Round, next_round
-from wuglab.study.settings import Settings
 from wuglab.study.steering import Steering
-from wuglab.study.store import Store
 
 __all__ = [
     "Desk",

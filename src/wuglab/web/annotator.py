@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from wuglab.study import Desk, Task
-from wuglab.study.desk import MAX_COMMENT
+from wuglab.study.live.desk import MAX_COMMENT
 from wuglab.web.site import Form, Site, number, read_form
 from wuglab.web.text import UNDECIDED, choices, default_guidelines
 

@@ -17,9 +17,9 @@ from starlette.staticfiles import StaticFiles
 
 from wuglab.errors import InputError
 from wuglab.study import Desk, StorageError, Store
-from wuglab.study.desk import NotYours
-from wuglab.study.store import clean_address
-from wuglab.study.worker import planning
+from wuglab.study.live.desk import NotYours
+from wuglab.study.live.store import clean_address
+from wuglab.study.live.worker import planning
 from wuglab.web import annotator, organiser
 from wuglab.web.guard import Guard
 from wuglab.web.site import Site, read_form

@@ -17,8 +17,8 @@ from starlette.responses import Response
 from wuglab.errors import InputError, unknown
 from wuglab.report.palette import PALETTE
 from wuglab.study import Store
-from wuglab.study.agreement import study_agreement
-from wuglab.study.store import REOPENED_JUDGMENTS
+from wuglab.study.live.agreement import study_agreement
+from wuglab.study.live.store import REOPENED_JUDGMENTS
 from wuglab.web.site import Form, Site, read_form
 from wuglab.web.text import default_guidelines
 

@@ -10,7 +10,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from wuglab.errors import InputError
 from wuglab.study import Store
-from wuglab.study.people import Person
+from wuglab.study.live.people import Person
 from wuglab.web import text
 from wuglab.web.writer import Writer
 

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from wuglab.data import Word
 from wuglab.data.judgments import NO_ROUND
 from wuglab.errors import require
-from wuglab.study.database import Database
+from wuglab.study.live.database import Database
+from wuglab.study.live.people import People
+from wuglab.study.live.records import APPEND_JUDGMENT, ORIGIN, as_json, use_numbers
+from wuglab.study.live.schema import pair_number
 from wuglab.study.loop import Pair
-from wuglab.study.people import People
-from wuglab.study.records import APPEND_JUDGMENT, ORIGIN, as_json, use_numbers
-from wuglab.study.schema import pair_number
 
 _COMPARED = 300
 

@@ -9,13 +9,13 @@ from contextlib import contextmanager
 
 from wuglab.errors import InputError
 from wuglab.seeds import derive_seed
-from wuglab.study.database import StorageError
-from wuglab.study.demand import Demand, read_demand
-from wuglab.study.desk import expire_assignments
-from wuglab.study.follower import Follower
-from wuglab.study.records import as_json
+from wuglab.study.live.database import StorageError
+from wuglab.study.live.demand import Demand, read_demand
+from wuglab.study.live.desk import expire_assignments
+from wuglab.study.live.follower import Follower
+from wuglab.study.live.records import as_json
+from wuglab.study.live.store import Store
 from wuglab.study.steering import Steering
-from wuglab.study.store import Store
 
 SHALLOWEST, DEEPEST = 10, 40
 """Queued pairs per word. Each was chosen without the answers to those before it, so fewer is better."""

@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from wuglab.data import Dataset, Scale, Word
 from wuglab.errors import InputError, require, unknown
-from wuglab.study.database import Database, new_file
-from wuglab.study.intake import Added, add_word, forget_plans
+from wuglab.study.live.database import Database, new_file
+from wuglab.study.live.intake import Added, add_word, forget_plans
+from wuglab.study.live.people import People
+from wuglab.study.live.records import INVITED, WORDS, as_json, read_word
+from wuglab.study.live.settings import Settings
 from wuglab.study.loop import Pair
-from wuglab.study.people import People
-from wuglab.study.records import INVITED, WORDS, as_json, read_word
-from wuglab.study.settings import Settings
 from wuglab.study.steering import WordProgress, progress_table
 
 if TYPE_CHECKING:
@@ -226,7 +226,7 @@ class Store(Database):
 
     def status(self) -> "pd.DataFrame":
         """One row per word, brought up to date."""
-        from wuglab.study.planner import Planner
+        from wuglab.study.live.planner import Planner
 
         Planner(self).assess()
         return progress_table(

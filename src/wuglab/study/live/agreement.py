@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wuglab.data import Word
+from wuglab.study.live.store import Store
 from wuglab.study.steering import rounded
-from wuglab.study.store import Store
 
 
 class AnnotatorAgreement(NamedTuple):

@@ -6,11 +6,11 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 
+from wuglab.study.live.records import as_json, judgments_after, read_word, use_numbers
+from wuglab.study.live.schema import pair_ends, pair_number
+from wuglab.study.live.store import Store
 from wuglab.study.loop import Pair
-from wuglab.study.records import as_json, judgments_after, read_word, use_numbers
-from wuglab.study.schema import pair_ends, pair_number
 from wuglab.study.steering import Steering, ask_distinct
-from wuglab.study.store import Store
 
 
 class Follower:

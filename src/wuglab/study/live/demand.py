@@ -5,8 +5,8 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from wuglab.study.records import INVITED, WORDS
-from wuglab.study.store import Store
+from wuglab.study.live.records import INVITED, WORDS
+from wuglab.study.live.store import Store
 
 _NOBODY = 0
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from wuglab.data import Judgments, Scale, Use, Word
 from wuglab.data.judgments import NO_ROUND
-from wuglab.study.database import Database
+from wuglab.study.live.database import Database
 
 ORIGIN = "study_row"
 """The exported column by which a study knows its own judgments again, under whatever names."""

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from wuglab.data import Use
 from wuglab.errors import InputError, require
 from wuglab.seeds import derive_seed
-from wuglab.study.records import APPEND_JUDGMENT, WORDS, as_json, as_use
-from wuglab.study.schema import pair_ends
-from wuglab.study.store import Store
+from wuglab.study.live.records import APPEND_JUDGMENT, WORDS, as_json, as_use
+from wuglab.study.live.schema import pair_ends
+from wuglab.study.live.store import Store
 
 MAX_COMMENT = 2000
 STINT = 25

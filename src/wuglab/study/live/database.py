@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from wuglab.errors import InputError
-from wuglab.study.schema import APPLICATION_ID, MIGRATIONS
+from wuglab.study.live.schema import APPLICATION_ID, MIGRATIONS
 
 _CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full",

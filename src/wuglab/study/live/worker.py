@@ -44,8 +44,8 @@ def _exit_with_parent() -> None:
 
 
 def _main(path: str) -> None:
-    from wuglab.study.planner import Planner
-    from wuglab.study.store import Store
+    from wuglab.study.live.planner import Planner
+    from wuglab.study.live.store import Store
 
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     logging.basicConfig(format="%(message)s")

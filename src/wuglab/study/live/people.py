@@ -6,7 +6,7 @@ import unicodedata
 from typing import NamedTuple
 
 from wuglab.errors import InputError, require
-from wuglab.study.database import Database
+from wuglab.study.live.database import Database
 
 MAX_NAME = 100
 

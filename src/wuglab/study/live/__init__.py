@@ -1,0 +1,1 @@
+"""The stored study: SQLite, people, and handing out pairs."""
