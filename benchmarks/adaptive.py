@@ -23,7 +23,7 @@ from wuglab.simulation import (
     coarse_worlds,
     run_grid,
 )
-from wuglab.simulation.results import judgments_to
+from wuglab.simulation.grids.results import judgments_to
 from wuglab.stopping.confidence import Confidence
 
 OURS = "adaptive + bayes"

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from wuglab.sampling import SAMPLERS
-from wuglab.simulation.fingerprint import fingerprint
+from wuglab.simulation.grids.fingerprint import fingerprint
 
 SCRIPT = """
 from dataclasses import dataclass

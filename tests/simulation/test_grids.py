@@ -11,7 +11,7 @@ import pytest
 from wuglab import InputError
 from wuglab.cli import main
 from wuglab.simulation import Grid, Machine, ReplayWorld, ThesisAnnotators, World, read_grid, run_grid
-from wuglab.simulation.saved import FILE
+from wuglab.simulation.grids.saved import FILE
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 SMALL = Grid([World.binomial([12, 8])], ["random", "mrw"], ["components", "whispers"], budget=30)

@@ -8,7 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from wuglab import InputError, Senses, Word
 from wuglab.simulation import Machine, ReplayWorld, SimulatedStudy, ThesisAnnotators, World, simulate_study
-from wuglab.simulation.results import Results, judgments_to
+from wuglab.simulation.grids.results import Results, judgments_to
 from wuglab.simulation.run import checkpoints_to
 
 WORLD = World.binomial([20, 12, 3])

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 from wuglab.cli.common import Figures, Jobs, Out, ScaleText, Words, names, progress_bar
 
 if TYPE_CHECKING:
-    from wuglab.simulation.results import Results
+    from wuglab.simulation.grids.results import Results
 
 Scheduler = Annotated[str | None, Parameter(help="Run on the Dask cluster at this address.")]
 SHOWN = 12
@@ -81,7 +81,7 @@ def exit_on_failures(results: "Results", out: Path) -> None:
 
 
 def _summary(results: "Results") -> str:
-    from wuglab.simulation.results import CONDITION
+    from wuglab.simulation.grids.results import CONDITION
 
     ranking = results.ranking()
     best = ranking.groupby(CONDITION).head(max(SHOWN // ranking.groupby(CONDITION).ngroups, 1))

@@ -9,7 +9,7 @@ from matplotlib.ticker import LogLocator
 from wuglab.formats.output import Output
 from wuglab.report.figures import MARKERS, add_figures, colours, literal, new_figure
 from wuglab.report.page import Section, page
-from wuglab.simulation.results import CONDITION, STRATEGY, Results
+from wuglab.simulation.grids.results import CONDITION, STRATEGY, Results
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

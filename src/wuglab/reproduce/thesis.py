@@ -19,8 +19,8 @@ from wuglab.simulation import (
     partitioned,
     run_grid,
 )
+from wuglab.simulation.grids.results import Results
 from wuglab.simulation.realism import COLUMNS, annotator_realism, realism
-from wuglab.simulation.results import Results
 
 SAMPLERS = ("random", "walk", "pagerank", "mrw", "merw", "dwug", "dwug-rs")
 CLUSTERERS = ("correlation", "correlation-nosplit", "components", "whispers", "louvain", "wsbm")

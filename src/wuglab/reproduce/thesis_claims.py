@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from wuglab.simulation.results import RUN
+from wuglab.simulation.grids.results import RUN
 
 ALIKE = 0.05
 GAMBETTE_THRESHOLD = 0.9

@@ -11,7 +11,7 @@ from wuglab.report.page import Section, page
 from wuglab.report.simulation import SCORE_NAMES, add_legend, draw_curves
 from wuglab.reproduce.thesis import CLUSTERERS, SAMPLERS, Thesis
 from wuglab.reproduce.thesis_claims import conclusions, gambette_stops, stopping_quality
-from wuglab.simulation.results import Results
+from wuglab.simulation.grids.results import Results
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

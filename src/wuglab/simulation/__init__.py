@@ -4,13 +4,13 @@ from wuglab.simulation.annotators import ANNOTATORS, Annotators, ThesisAnnotator
 from wuglab.simulation.bundled import bundled_worlds
 from wuglab.simulation.calibration import fit_annotators
 from wuglab.simulation.fitted import fitted_worlds, partitioned, world_from_model, world_from_partition
-from wuglab.simulation.grid import Grid
-from wuglab.simulation.gridfile import read_grid
+from wuglab.simulation.grids.grid import Grid
+from wuglab.simulation.grids.gridfile import read_grid
+from wuglab.simulation.grids.runner import run_grid
 from wuglab.simulation.machine import Machine
 from wuglab.simulation.personal import PersonalAnnotators
 from wuglab.simulation.replay import ReplayWorld
 from wuglab.simulation.run import CHECKPOINTS, SimulatedStudy, checkpoints_to, simulate_study
-from wuglab.simulation.runner import run_grid
 from wuglab.simulation.worlds import World, coarse_worlds
 
 __all__ = [

@@ -17,9 +17,9 @@ from wuglab.seeds import stream
 from wuglab.simulation.annotators import Annotators
 from wuglab.simulation.bundled import bundled_worlds
 from wuglab.simulation.fitted import fitted_worlds, judged_words
-from wuglab.simulation.grid import Grid
-from wuglab.simulation.results import Results, judgments_to
-from wuglab.simulation.runner import run_grid
+from wuglab.simulation.grids.grid import Grid
+from wuglab.simulation.grids.results import Results, judgments_to
+from wuglab.simulation.grids.runner import run_grid
 from wuglab.simulation.worlds import MAX_USES, World
 
 STRATEGIES: dict[str, tuple[str, str | Clusterer]] = {

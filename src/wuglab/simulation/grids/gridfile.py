@@ -16,9 +16,9 @@ from wuglab.parallel import map_threads
 from wuglab.simulation.annotators import ANNOTATORS
 from wuglab.simulation.bundled import bundled_worlds
 from wuglab.simulation.calibration import fit_annotators
-from wuglab.simulation.entries import checked, name_and_settings, strategy
 from wuglab.simulation.fitted import judged_words, partitioned, world_from_partition
-from wuglab.simulation.grid import REGISTRIES, Grid
+from wuglab.simulation.grids.entries import checked, name_and_settings, strategy
+from wuglab.simulation.grids.grid import REGISTRIES, Grid
 from wuglab.simulation.machine import Machine
 from wuglab.simulation.replay import ReplayWorld
 from wuglab.simulation.worlds import World, coarse_worlds

@@ -5,7 +5,7 @@ from concurrent.futures import BrokenExecutor
 
 from wuglab.errors import InputError
 from wuglab.parallel import worker_count
-from wuglab.simulation.grid import Task
+from wuglab.simulation.grids.grid import Task
 from wuglab.simulation.run import Row
 
 Outcome = list[Row] | str

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wuglab.parallel import Progress, worker_count
-from wuglab.simulation.grid import Grid, Task
-from wuglab.simulation.workers import Outcome, on_cluster, on_this_machine
+from wuglab.simulation.grids.grid import Grid, Task
+from wuglab.simulation.grids.workers import Outcome, on_cluster, on_this_machine
 
 if TYPE_CHECKING:
-    from wuglab.simulation.results import Results
+    from wuglab.simulation.grids.results import Results
 
 
 def run_grid(
@@ -26,8 +26,8 @@ def run_grid(
     With a `folder`, each run is saved there as it ends, and runs that it already holds are not repeated.
     The results depend on none of these choices.
     """
-    from wuglab.simulation.results import Results
-    from wuglab.simulation.saved import saved_runs
+    from wuglab.simulation.grids.results import Results
+    from wuglab.simulation.grids.saved import saved_runs
 
     worker_count(jobs)
     with nullcontext() if folder is None else saved_runs(Path(folder)) as saved:

@@ -10,8 +10,8 @@ from typing import Any
 
 import wuglab
 from wuglab.errors import InputError
-from wuglab.simulation.fingerprint import fingerprint
-from wuglab.simulation.grid import Task
+from wuglab.simulation.grids.fingerprint import fingerprint
+from wuglab.simulation.grids.grid import Task
 from wuglab.simulation.replay import ReplayWorld
 from wuglab.simulation.run import Row
 

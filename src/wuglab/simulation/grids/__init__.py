@@ -1,0 +1,1 @@
+"""Many simulated studies: grid files, workers, resuming and results."""
