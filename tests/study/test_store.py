@@ -14,7 +14,8 @@ from studies import QUICK, make_data, make_word, work
 import wuglab
 from wuglab.data import Dataset, Scale, Word
 from wuglab.errors import InputError
-from wuglab.study import Desk, Planner, StorageError, Store, schema
+from wuglab.study import Desk, Planner, StorageError, Store
+from wuglab.study.live import schema
 from wuglab.study.live.agreement import study_agreement
 
 
