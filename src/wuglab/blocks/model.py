@@ -118,7 +118,19 @@ class BlockModel:
 def fit(word: Word, family: str | None = None, coding: str = "scale", seed: int = 0) -> BlockModel:
     """The block model of least description length.
 
-    With no `family`, all compete on the one `coding`, and predictions average over many partitions.
+    Args:
+        word: The word, with its judgments.
+        family: The distribution of weights within a pair of blocks: binomial, poisson, geometric,
+            signed-geometric or categorical. With none, all compete, and predictions average over many
+            partitions.
+        coding: "scale", or "doubled" as in the block-model paper.
+        seed: The same seed gives the same model.
+
+    Example:
+        >>> import wuglab
+        >>> model = wuglab.fit(wuglab.load("examples/data")["bank"], "binomial")
+        >>> len(model.sizes)
+        2
     """
     require(isinstance(word, Word), 'fit takes one Word, such as data["plane"]')
     check_model(family, coding)
