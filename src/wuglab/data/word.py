@@ -8,6 +8,7 @@ from html import escape
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from wuglab.arrays import Bools, Ints
 from wuglab.data.display import counted, html_table
@@ -69,6 +70,7 @@ class Word:
     indexed that way. `listed` gives their indexes in the order in which they were supplied.
     A use is noise when at least `noise_share` of its votes are "cannot decide".
     `gold` maps identifiers to known sense labels.
+    `embeddings` has one row per use, in the order of `ids`. A row of NaN is a use without a vector.
     """
 
     name: str
@@ -81,6 +83,7 @@ class Word:
     noise_share: float = 0.5
     gold: Mapping[str, str] = field(default_factory=dict)
     machine_scores: MachineScores | None = None
+    embeddings: NDArray[np.float32] | None = None
 
     @classmethod
     def from_uses(cls, uses: Iterable[Use | str], name: str = "word", scale: Scale = DUREL) -> "Word":
@@ -134,6 +137,29 @@ class Word:
         scores = np.array([row[2] for row in rows], np.float64)
         require(bool(np.isfinite(scores).all()), "machine scores must be finite numbers")
         return replace(self, machine_scores=MachineScores(first, second, scores))
+
+    def with_embeddings(self, matrix: ArrayLike) -> "Word":
+        """The same word with a vector for each use.
+
+        `matrix` has one row per use, in the order of `ids`. Give a row of NaN for a use without a vector.
+
+        >>> Word.from_uses(["a", "b"]).with_embeddings([[1, 0, 2], [0, 1, 2]]).embeddings.shape
+        (2, 3)
+        """
+        try:
+            with np.errstate(over="ignore"):
+                vectors = np.asarray(matrix).astype(np.float32, order="C")
+        except (TypeError, ValueError):
+            raise InputError(f"{self.name}: embeddings must be rows of numbers, of equal length") from None
+        require(
+            vectors.ndim == 2 and len(vectors) == len(self.ids) and vectors.shape[1] > 0,
+            f"{self.name} needs one row of numbers for each of {counted(len(self.ids), 'use')}, "
+            f"but the embeddings have the shape {vectors.shape}",
+        )
+        for row in np.flatnonzero(~np.isfinite(vectors).all(1) & ~np.isnan(vectors).all(1)):
+            raise InputError(f"{self.name}: the vector of {self.ids[row]!r} has a missing or infinite number")
+        vectors.flags.writeable = False
+        return replace(self, embeddings=vectors)
 
     def pair(self, one: str, other: str) -> tuple[int, int]:
         """The indexes of two different uses."""

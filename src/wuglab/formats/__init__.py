@@ -1,6 +1,7 @@
 """Reading and writing the field's files. docs/formats.md describes them."""
 
 from wuglab.formats.conversion import LAYOUTS, save
+from wuglab.formats.embeddings import with_embeddings
 from wuglab.formats.frames import Frames, from_pandas, to_pandas
 from wuglab.formats.labels import read_clusters, with_gold
 from wuglab.formats.loading import Validation, load, validate
@@ -34,6 +35,7 @@ __all__ = [
     "to_networkx",
     "to_pandas",
     "validate",
+    "with_embeddings",
     "with_gold",
     "with_machine_scores",
 ]
