@@ -110,6 +110,7 @@ def analyze(
     `all_groupings` compares each two groupings even where there are very many. `settings` go to the method.
     """
     dataset = as_dataset(data)
+    dataset.require_period_order()
     used, senses = find_senses(dataset, method, clusters, seed, jobs, progress, settings)
     word_rows = []
     grouping_rows: list[dict[str, Any]] = []

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Data, Figures, Jobs, Out, ScaleText, Seed, Words, progress_bar, read_data
+from wuglab.cli.common import Data, Figures, Jobs, Out, Reading, Seed, progress_bar, read_data
 from wuglab.errors import require
 
 Clusters = Annotated[Path | None, Parameter(help="A folder of partitions to use instead of finding senses.")]
@@ -26,8 +26,7 @@ def command(
     all_groupings: Annotated[
         bool, Parameter(help="Compare each two groupings, however many there are.", negative=())
     ] = False,
-    words: Words = None,
-    scale: ScaleText = None,
+    reading: Reading = None,
     figures: Figures = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -43,7 +42,7 @@ def command(
     unread = machine_scores is not None and (clusters is not None or method not in (None, "bayes"))
     require(not unread, "only the method bayes reads --machine-scores")
     check_format(figures)
-    dataset = read_data(data, words, scale)
+    dataset = read_data(data, reading)
     if gold is not None:
         dataset = formats.with_gold(dataset, gold)
     if machine_scores is not None:

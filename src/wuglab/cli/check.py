@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Data, Figures, Jobs, Out, ScaleText, Seed, Words, names, progress_bar, read_data
+from wuglab.cli.common import Data, Figures, Jobs, Out, Reading, Seed, names, progress_bar, read_data
 
 
 def command(
@@ -15,8 +15,7 @@ def command(
     models: Annotated[str | None, Parameter(help="Some of overall,paper,default,bayes.")] = None,
     share: Annotated[float, Parameter(help="The share of pairs to hold out.")] = 0.05,
     repeats: Annotated[int, Parameter(help="How often to hold out pairs.")] = 1,
-    words: Words = None,
-    scale: ScaleText = None,
+    reading: Reading = None,
     figures: Figures = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -29,7 +28,7 @@ def command(
 
     check_format(figures)
     output = Output(out, "check")
-    dataset = read_data(data, words, scale)
+    dataset = read_data(data, reading)
     with progress_bar("Checking") as progress:
         checks = check(
             dataset,

@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -16,8 +17,6 @@ Data = Annotated[Path, Parameter(help="A release, word or DURel/PhiTag folder, a
 Out = Annotated[Path, Parameter(help="Folder for the results.")]
 Seed = Annotated[int, Parameter(help="The same seed gives the same results.")]
 Jobs = Annotated[int | None, Parameter(help="Number of workers. Default: one per core.")]
-Words = Annotated[str | None, Parameter(help="Only these words, separated by commas.")]
-ScaleText = Annotated[str | None, Parameter(help="Another scale than 1-4, such as 1-5 or 0-1.")]
 Figures = Annotated[str | None, Parameter(help="Also save each figure as svg, pdf or png.")]
 
 
@@ -26,12 +25,58 @@ def names(text: str | None) -> list[str] | None:
     return None if text is None else [name.strip() for name in text.split(",") if name.strip()]
 
 
-def read_data(data: Path, words: str | None = None, scale: str | None = None) -> "Dataset":
+def given(options: Any) -> dict[str, Any]:
+    """Those of a group of options that were set."""
+    return {name: value for name, value in (asdict(options) if options else {}).items() if value is not None}
+
+
+@Parameter(name="*", group="Reading the data")
+@dataclass(frozen=True, kw_only=True)
+class ReadingOptions:
+    """The options of `wuglab.load`. A command takes them as `reading: Reading = None`.
+
+    Parameters
+    ----------
+    words
+        Only these words, separated by commas.
+    scale
+        Another scale than 1-4, such as 1-5, 0-1 or 0-100.
+    periods
+        The periods, earliest first, such as old,new.
+    exclude_annotators
+        Leave out the judgments of these people, separated by commas.
+    columns
+        A table's own names for the columns, such as identifier1=id_a,identifier2=id_b.
+    encoding
+        For text that is not UTF-8 or UTF-16, such as cp1252.
+    """
+
+    words: str | None = None
+    scale: str | None = None
+    periods: str | None = None
+    exclude_annotators: str | None = None
+    columns: str | None = None
+    encoding: str | None = None
+
+
+Reading = ReadingOptions | None
+
+
+def load_options(reading: Reading) -> dict[str, Any]:
+    """The keyword arguments for `load` and `validate`."""
+    lists = ("words", "periods", "exclude_annotators")
+    return {name: names(text) if name in lists else text for name, text in given(reading).items()}
+
+
+def read_data(data: Path, reading: Reading = None, **defaults: Any) -> "Dataset":
+    """Load the data, and show its warnings and the order of its periods. `defaults` go to `load`."""
     from wuglab.formats import load
 
-    dataset = load(data, words=names(words), scale=scale)
+    dataset, log = load(data, **defaults | load_options(reading)), logging.getLogger("wuglab")
     for note in dataset.notes:
-        logging.getLogger("wuglab").warning(note)
+        log.warning(note)
+    if periods := dataset.describe_periods():
+        log.info(periods)
     return dataset
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Data, Out, ScaleText, Words, read_data
+from wuglab.cli.common import Data, Out, Reading, read_data
 from wuglab.errors import InputError
 
 Layout = Annotated[
@@ -21,14 +21,13 @@ def command(
     out: Out = Path("converted"),
     to: Layout = "release",
     anonymize: Anonymize = False,
-    words: Words = None,
-    scale: ScaleText = None,
+    reading: Reading = None,
 ) -> None:
     """Write a data set as a release, as files to upload to DURel or PhiTag, or as GraphML."""
     from wuglab.formats import save
     from wuglab.formats.output import MANIFEST
 
-    dataset = read_data(data, words, scale)
+    dataset = read_data(data, reading)
     # The input may stem from an earlier conversion into that folder, which this one would replace.
     source, target = data.resolve(), out.resolve()
     if source == target or (source.is_relative_to(target) and (target / MANIFEST).exists()):

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wuglab.cli.analyze import METHODS, Clusters
-from wuglab.cli.common import Data, Figures, Jobs, Out, ScaleText, Seed, Words, progress_bar, read_data
+from wuglab.cli.common import Data, Figures, Jobs, Out, Reading, Seed, progress_bar, read_data
 from wuglab.errors import require
 
 
@@ -18,8 +18,7 @@ def command(
         str | None, Parameter(help=f"How to find senses: {METHODS}. Default: correlation.")
     ] = None,
     clusters: Clusters = None,
-    words: Words = None,
-    scale: ScaleText = None,
+    reading: Reading = None,
     figures: Figures = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -31,7 +30,7 @@ def command(
 
     require(method is None or clusters is None, "give either --method or --clusters")
     check_format(figures)
-    dataset = read_data(data, words, scale)
+    dataset = read_data(data, reading)
     with progress_bar("Finding senses") as progress:
         result = describe(
             dataset, method or "correlation", clusters=clusters, seed=seed, jobs=jobs, progress=progress

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Data, Jobs, Out, ScaleText, Seed, Words, progress_bar, read_data
+from wuglab.cli.common import Data, Jobs, Out, Reading, Seed, progress_bar, read_data
 
 FAMILY = "binomial, poisson, geometric, signed-geometric or categorical. Default: the best for each word."
 
@@ -18,8 +18,7 @@ def command(
     family: Annotated[str | None, Parameter(help=FAMILY)] = None,
     coding: Annotated[str, Parameter(help="scale, or doubled as in the block-model paper.")] = "scale",
     pairs: Annotated[Path | None, Parameter(help="A table of pairs whose weights to predict.")] = None,
-    words: Words = None,
-    scale: ScaleText = None,
+    reading: Reading = None,
     seed: Seed = 0,
     jobs: Jobs = None,
 ) -> None:
@@ -32,7 +31,7 @@ def command(
 
     check_model(family, coding)
     output = Output(out, "fit")
-    dataset = read_data(data, words, scale)
+    dataset = read_data(data, reading)
     wanted = None if pairs is None else read_pairs(pairs, dataset)
     with progress_bar("Fitting") as progress:
         models = fit_words(dataset, family, coding, seed, jobs, progress)

@@ -1,12 +1,12 @@
 """`wuglab next`, and the options that it shares with `wuglab study`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Data, Jobs, Out, ScaleText, Words, progress_bar, read_data
+from wuglab.cli.common import Data, Jobs, Out, Reading, given, progress_bar, read_data
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,17 +55,13 @@ class SteeringOptions:
     seed: int | None = None
 
 
-def given(options: Any) -> dict[str, Any]:
-    """Those of a group of options that were set."""
-    return {name: value for name, value in (asdict(options) if options else {}).items() if value is not None}
-
-
 def read_evidence(
-    data: Path, words: str | None, scale: Any, machine_scores: Path | None, allowed: Path | None
+    data: Path, reading: Reading, machine_scores: Path | None, allowed: Path | None, **defaults: Any
 ) -> tuple["Dataset", "dict[str, list[Pair]] | None"]:
     from wuglab import formats
 
-    dataset = read_data(data, words, scale)
+    dataset = read_data(data, reading, **defaults)
+    dataset.require_period_order(at_least=3)  # progress compares the first period with the last
     if machine_scores:
         dataset = formats.with_machine_scores(dataset, machine_scores)
     return dataset, formats.read_pairs(allowed, dataset) if allowed else None
@@ -97,8 +93,7 @@ def command(
     ] = False,
     machine_scores: MachineScores = None,
     allowed: Allowed = None,
-    words: Words = None,
-    scale: ScaleText = None,
+    reading: Reading = None,
     jobs: Jobs = None,
     steering: SteeringOptions | None = None,
 ) -> None:
@@ -106,7 +101,7 @@ def command(
     from wuglab.formats import read_instances
     from wuglab.study import next_round
 
-    dataset, allowed_pairs = read_evidence(data, words, scale, machine_scores, allowed)
+    dataset, allowed_pairs = read_evidence(data, reading, machine_scores, allowed)
     with progress_bar("Choosing pairs") as progress:
         round_ = next_round(
             dataset,

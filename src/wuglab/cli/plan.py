@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Figures, Jobs, ScaleText, Seed, Words, names, progress_bar, read_data
+from wuglab.cli.common import Figures, Jobs, Reading, Seed, given, names, progress_bar, read_data
 from wuglab.errors import require
 
 
@@ -23,8 +23,7 @@ def command(
     annotators: Annotated[str, Parameter(help="The annotator model: personal or thesis.")] = "personal",
     budget: Annotated[int | None, Parameter(help="The most judgments per word. Default: 16 per use.")] = None,
     runs: Annotated[int, Parameter(help="Simulated studies per strategy.")] = 24,
-    words: Words = None,
-    scale: ScaleText = None,
+    reading: Reading = None,
     seed: Seed = 0,
     jobs: Jobs = None,
     figures: Figures = None,
@@ -38,14 +37,15 @@ def command(
     check_format(figures)
     require(out is not None or figures is None, "--figures needs --out")
     require(
-        data is not None or not (words or scale), "--words and --scale describe a pilot; give it with --data"
+        data is not None or not given(reading),
+        "options such as --words describe a pilot; give it with --data",
     )
     counts = names(judgments_per_pair) or []
     require(
         all(count.isdecimal() for count in counts), "--judgments-per-pair takes whole numbers, such as 1,3"
     )
     output = out and Output(out, "plan")
-    pilot = read_data(data, words, scale) if data else None
+    pilot = read_data(data, reading) if data else None
     with progress_bar("Simulating") as progress:
         result = plan(
             pilot,

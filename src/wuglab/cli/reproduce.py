@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from wuglab.cli.common import Figures, Jobs, Out, Seed, Words, names, progress_bar, read_data
+from wuglab.cli.common import Figures, Jobs, Out, Reading, Seed, given, names, progress_bar, read_data
 from wuglab.cli.simulate import Scheduler, exit_on_failures
 from wuglab.errors import require
 
@@ -23,7 +23,7 @@ def thesis(
     data: Annotated[Path | None, Parameter(help="Real judgments to describe and to fit worlds to.")] = None,
     arms: Annotated[str | None, Parameter(help="Some of coarse-1,coarse-5,fitted-1,fitted-5.")] = None,
     repeats: Annotated[int | None, Parameter(help="Default: 10 for coarse worlds, 1 for fitted.")] = None,
-    words: Words = None,
+    reading: Reading = None,
     seed: Seed = 0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -36,9 +36,9 @@ def thesis(
     from wuglab.reproduce.thesis_report import add_thesis
 
     check_format(figures)
-    require(data is not None or words is None, "--words goes with --data")
+    require(data is not None or not given(reading), "options such as --words go with --data")
     output = Output(out, "reproduce thesis")
-    dataset = None if data is None else read_data(data, words)
+    dataset = None if data is None else read_data(data, reading)
     with progress_bar("Simulating") as progress:
         found = reproduce_thesis(
             dataset,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Data, Figures, Jobs, Out, Seed, Words, progress_bar, read_data
+from wuglab.cli.common import Data, Figures, Jobs, Out, Reading, Seed, progress_bar, read_data
 
 
 def command(
@@ -15,7 +15,7 @@ def command(
     clusters: Annotated[
         Path | None, Parameter(help="The paper's partitions. Default: DATA/clusters/blocks, if it is there.")
     ] = None,
-    words: Words = None,
+    reading: Reading = None,
     figures: Figures = None,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -29,7 +29,7 @@ def command(
 
     check_format(figures)
     output = Output(out, "reproduce blocks")
-    dataset = read_data(data, words)
+    dataset = read_data(data, reading)
     folder = clusters or data / "clusters" / "blocks"
     published = read_clusters(folder, dataset) if clusters or folder.is_dir() else None
     with progress_bar("Fitting") as progress:

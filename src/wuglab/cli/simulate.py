@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Figures, Jobs, Out, ScaleText, Words, names, progress_bar
+from wuglab.cli.common import Figures, Jobs, Out, names, progress_bar
 
 if TYPE_CHECKING:
     from wuglab.simulation.grids.results import Results
@@ -33,8 +33,8 @@ def command(
     repeats: Annotated[int | None, Parameter(help="Runs per world and strategy. Default: 2.")] = None,
     budget: Annotated[int | None, Parameter(help="Judgments per run. Default: 500.")] = None,
     round_size: Annotated[int | None, Parameter(help="Judgments asked for at once. Default: 10.")] = None,
-    words: Words = None,
-    scale: ScaleText = None,
+    words: Annotated[str | None, Parameter(help="Only these words, separated by commas.")] = None,
+    scale: Annotated[str | None, Parameter(help="Another scale than 1-4, such as 1-5.")] = None,
     seed: Annotated[int | None, Parameter(help="The same seed gives the same results. Default: 0.")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,

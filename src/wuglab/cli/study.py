@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
-from wuglab.cli.common import Data, Out, ScaleText, Words
-from wuglab.cli.next import Allowed, MachineScores, SteeringOptions, given, print_progress, read_evidence
+from wuglab.cli.common import Data, Out, Reading, given
+from wuglab.cli.next import Allowed, MachineScores, SteeringOptions, print_progress, read_evidence
 from wuglab.errors import InputError, require
 
 command = App(name="study", help="Run a live study with its own annotation pages.")
@@ -60,8 +60,7 @@ def init(
     study: File,
     data: Data,
     *,
-    words: Words = None,
-    scale: ScaleText = None,
+    reading: Reading = None,
     machine_scores: MachineScores = None,
     allowed: Allowed = None,
     url: Url = None,
@@ -74,7 +73,7 @@ def init(
     require(not study.is_dir(), f"{study} is a folder; the study file comes first, then the data")
     address = clean_address(url or DEFAULT_ADDRESS)
     settings = _settings(work, steering)
-    dataset, pairs = read_evidence(data, words, scale, machine_scores, allowed)
+    dataset, pairs = read_evidence(data, reading, machine_scores, allowed)
     with Store.create(study, dataset, pairs, **settings) as store:
         store.address = address
         link = store.link(store.people.invite(FIRST_ORGANISER, organiser=True))
@@ -160,7 +159,7 @@ def import_(
     study: File,
     data: Data,
     *,
-    words: Words = None,
+    reading: Reading = None,
     machine_scores: MachineScores = None,
     allowed: Allowed = None,
 ) -> None:
@@ -169,7 +168,7 @@ def import_(
     from wuglab.study import Store
 
     with Store(study) as store:
-        added = store.add(*read_evidence(data, words, store.scale, machine_scores, allowed))
+        added = store.add(*read_evidence(data, reading, machine_scores, allowed, scale=store.scale))
     print(
         f"Added {counted(added.words, 'word')}, {counted(added.uses, 'use')}, "
         f"{counted(added.judgments, 'judgment')} and {counted(added.corrections, 'correction')}. "

@@ -2,14 +2,14 @@
 
 import sys
 
-from wuglab.cli.common import Data, ScaleText, Words, names
+from wuglab.cli.common import Data, Reading, load_options
 
 
-def command(data: Data, *, words: Words = None, scale: ScaleText = None) -> None:
+def command(data: Data, *, reading: Reading = None) -> None:
     """List every problem in a data set, with file and line. Exits with 1 if there is an error."""
     from wuglab.formats import validate
 
-    result = validate(data, names(words), scale)
-    print(*result.problems, result.summary(), sep="\n")
+    result = validate(data, **load_options(reading))
+    print(*result.problems, *filter(None, (result.dataset.describe_periods(), result.summary())), sep="\n")
     if not result.ok:
         sys.exit(1)

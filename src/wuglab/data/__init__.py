@@ -4,7 +4,8 @@ from wuglab.data.dataset import Dataset
 from wuglab.data.graph import Edges, Graph, Votes
 from wuglab.data.judgments import Judgments, MachineScores
 from wuglab.data.scale import DUREL, Scale
-from wuglab.data.word import Use, Word
+from wuglab.data.use import Use
+from wuglab.data.word import Word
 
 __all__ = [
     "DUREL",

@@ -1,9 +1,11 @@
 """The words of a data set."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
 
 from wuglab.data.display import counted, html_table
+from wuglab.data.periods import PeriodOrder, order_periods
 from wuglab.data.word import Word
 from wuglab.errors import require, unknown
 
@@ -27,6 +29,29 @@ class Dataset(Mapping[str, Word]):
             if name not in self:
                 raise unknown("word", name, self)
         return Dataset((self[name] for name in wanted), self.name, self.notes)
+
+    def map(self, change: Callable[[Word], Word]) -> "Dataset":
+        """With `change` applied to each word."""
+        return Dataset(map(change, self.values()), self.name, self.notes)
+
+    @cached_property
+    def period_order(self) -> PeriodOrder:
+        """The periods of all words together."""
+        return order_periods(use for word in self.values() for use in word.uses)
+
+    def require_period_order(self, at_least: int = 2) -> None:
+        """Ask for the order where a word has `at_least` periods and nothing tells it."""
+        for word in self.values():
+            if len(word.period_order.labels) >= at_least and not word.period_order.known:
+                self.period_order.require_known()
+                word.period_order.require_known()
+
+    def describe_periods(self) -> str:
+        """The order in use, as a sentence. Empty where no word has two periods."""
+        orders = [word.period_order for word in self.values() if len(word.period_order.labels) > 1]
+        if orders and (self.period_order.known or not any(order.known for order in orders)):
+            return str(self.period_order)
+        return " ".join(list(dict.fromkeys(map(str, orders)))[:5])
 
     def __getitem__(self, name: str) -> Word:
         return self._words[unicodedata.normalize("NFC", str(name))]

@@ -1,10 +1,8 @@
 """One word: its uses and the judgments on them."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -14,52 +12,10 @@ from wuglab.arrays import Bools, Ints
 from wuglab.data.display import counted, html_table
 from wuglab.data.graph import Graph
 from wuglab.data.judgments import NO_ROUND, Judgments, MachineScores
+from wuglab.data.periods import RANK, PeriodOrder, order_periods
 from wuglab.data.scale import DUREL, Scale
+from wuglab.data.use import Use
 from wuglab.errors import InputError, require
-
-Span = tuple[int, int]
-
-
-@dataclass(frozen=True, slots=True)
-class Use:
-    """A word in context. `target` and `sentence` are character spans in `context`, end excluded.
-
-    `extra` keeps the other columns of its file. `is_sense` marks a sense node of a usage-sense graph.
-    """
-
-    identifier: str
-    grouping: str = ""
-    context: str = ""
-    target: Span | None = None
-    sentence: Span | None = None
-    extra: Mapping[str, str] = field(default_factory=dict, hash=False)
-    is_sense: bool = False
-
-    def __repr__(self) -> str:
-        grouping = f" ({self.grouping})" if self.grouping else ""
-        start = max(self.target[0] - 30, 0) if self.target else 0
-        text = (
-            "..." * (start > 0) + self.context[start : start + 80] + "..." * (len(self.context) > start + 80)
-        )
-        kind = "Sense" if self.is_sense else "Use"
-        return f"<{kind} {self.identifier!r}{grouping}" + (f": {text!r}>" if text else ">")
-
-    def _repr_html_(self) -> str:
-        start, end = self.target or (0, 0)
-        before, target, after = map(
-            escape, (self.context[:start], self.context[start:end], self.context[max(start, end) :])
-        )
-        return (
-            f'<span dir="auto">{before}<b>{target}</b>{after}</span>'
-            if self.context
-            else escape(self.identifier)
-        )
-
-
-def grouping_order(label: str) -> list[float | str]:
-    """Sort key that reads digits as numbers, so that period 2 precedes period 10."""
-    parts = re.split(r"(^-?\d+(?:\.\d+)?|\d+)", label)
-    return [float(part) if position % 2 else part for position, part in enumerate(parts)]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -161,6 +117,31 @@ class Word:
         vectors.flags.writeable = False
         return replace(self, embeddings=vectors)
 
+    def with_periods(self, periods: Sequence[str]) -> "Word":
+        """The same word with its periods in this order, earliest first.
+
+        >>> word = Word.from_uses([Use("a", "Tudor"), Use("b", "Stuart")])
+        >>> list(word.with_periods(["Tudor", "Stuart"]).groupings)
+        ['Tudor', 'Stuart']
+        """
+        ranks = {str(label): str(rank) for rank, label in enumerate(periods, 1)}
+        require(len(ranks) == len(periods), "the order of the periods names one of them twice")
+        if missing := [label for label in self.period_order.labels if label not in ranks]:
+            raise InputError(f"the order of the periods lacks {', '.join(map(repr, missing))} of {self.name}")
+        uses = (
+            replace(use, extra={**use.extra, RANK: ranks[use.grouping]}) if use.grouping else use
+            for use in self.uses
+        )
+        return replace(self, uses=tuple(uses))
+
+    def without_annotators(self, names: Iterable[str]) -> "Word":
+        """The same word without the judgments of these people."""
+        judgments = self.judgments
+        left_out = np.flatnonzero(np.isin(judgments.annotators, list(names)))
+        if not len(left_out):
+            return self
+        return self.with_judgments(judgments.select(~np.isin(judgments.annotator, left_out)))
+
     def pair(self, one: str, other: str) -> tuple[int, int]:
         """The indexes of two different uses."""
         try:
@@ -178,8 +159,12 @@ class Word:
     def groupings(self) -> dict[str, Bools]:
         """The uses of each period, earliest first. Uses with an empty grouping belong to none."""
         labels = np.array([use.grouping for use in self.uses], object)
-        ordered = sorted(set(labels) - {""}, key=lambda label: (grouping_order(label), label))
-        return {label: labels == label for label in ordered}
+        return {label: labels == label for label in self.period_order.labels}
+
+    @cached_property
+    def period_order(self) -> PeriodOrder:
+        """As stated, else by the periods' numbers, the uses' dates, or names such as old and new."""
+        return order_periods(self.uses)
 
     def summary(self) -> str:
         annotators = counted(len(self.judgments.annotators), "annotator")

@@ -27,8 +27,17 @@ class Kind:
     def known(self) -> dict[str, str]:
         return {fold(name): name for names in (*self.required, self.optional) for name in names}
 
-    def rename(self, header: Sequence[str]) -> list[str]:
-        """Our names for a header's cells. An alias counts only where the column itself is absent."""
+    def rename(self, header: Sequence[str], given: Mapping[str, str]) -> list[str]:
+        """Our names for a header's cells. An alias counts only where the column itself is absent.
+
+        `given` maps our names to the table's own, and comes before all else.
+        """
+        present = set(map(fold, header))
+        ours = {fold(theirs): name for name, theirs in given.items() if fold(theirs) in present}
+        displaced = set(map(fold, ours.values()))
+        header = [
+            ours.get(fold(cell), f"{cell}_original" if fold(cell) in displaced else cell) for cell in header
+        ]
         folded = [fold(cell) for cell in header]
         names = [self.known.get(key, cell.strip()) for key, cell in zip(folded, header)]
         for alias, name in self.aliases.items():

@@ -13,6 +13,7 @@ from itertools import chain, islice
 from wuglab.errors import InputError
 from wuglab.formats import limits
 from wuglab.formats.columns import Kind
+from wuglab.formats.dialect import Dialect
 from wuglab.formats.problems import Problems
 from wuglab.formats.table import HEADER_LINES, Header, Row, Table, checked
 
@@ -28,11 +29,16 @@ def count_lines(content: bytes) -> int:
 
 
 def read_delimited(
-    content: bytes, source: str, kinds: Sequence[Kind], problems: Problems, evidence: Evidence
+    content: bytes,
+    source: str,
+    kinds: Sequence[Kind],
+    dialect: Dialect,
+    problems: Problems,
+    evidence: Evidence,
 ) -> Table:
     limits.check(count_lines(content), limits.TABLE_LINES, "lines in a table", source)
-    lines = _lines(content, source)
-    header = checked(Header.find(_header_candidates(lines), kinds), kinds[0], source)
+    lines = _lines(content, source, dialect.encoding)
+    header = checked(Header.find(_header_candidates(lines), kinds, dialect.columns), kinds[0], source)
     separator = header.separator
     limits.check(content.count(separator.encode()), limits.TABLE_CELLS, "cells in a table", source)
 
@@ -55,12 +61,13 @@ def read_delimited(
     return table
 
 
-def _lines(content: bytes, source: str) -> list[str]:
+def _lines(content: bytes, source: str, encoding: str | None) -> list[str]:
     try:
-        text = content.decode(json.detect_encoding(content))
+        text = content.decode(encoding or json.detect_encoding(content))
     except UnicodeDecodeError as error:
         raise InputError(
-            'is not UTF-8 or UTF-16 text; save it as "CSV UTF-8" or as .xlsx',
+            f'is not {encoding or "UTF-8 or UTF-16"} text; save it as "CSV UTF-8" or as .xlsx, '
+            "or name its encoding, such as --encoding cp1252",
             source,
             content.count(b"\n", 0, error.start) + 1,
         ) from None

@@ -13,11 +13,13 @@ from typing import BinaryIO
 
 from wuglab.errors import InputError
 from wuglab.formats import limits
+from wuglab.formats.dialect import Dialect
 
 PathLike = str | os.PathLike[str]
 
 EXTENSIONS = (".csv", ".tsv", ".txt", ".tab", ".xlsx")
 DEPTH = 5
+AS_FOUND = Dialect()
 _UTF8_NAME = 0x800
 
 
@@ -29,6 +31,7 @@ class File:
     parts: tuple[str, ...]
     size: int
     _read: Callable[[], bytes]
+    dialect: Dialect = AS_FOUND
 
     @classmethod
     def on_disk(cls, path: Path, parts: tuple[str, ...]) -> "File":

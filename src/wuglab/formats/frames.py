@@ -91,7 +91,7 @@ def _table(frame: "pd.DataFrame", kind: Kind) -> Table:
     source = f"the frame of {kind.name}"
     if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
         frame = frame.reset_index()
-    header = checked(Header.find([(0, [str(name) for name in frame.columns], "")], (kind,)), kind, source)
+    header = checked(Header.find([(0, [str(name) for name in frame.columns], "")], (kind,), {}), kind, source)
     values = frame.astype(object).where(frame.notna(), None)
     rows = ([cell_text(value) for value in row] for row in values.itertuples(index=False, name=None))
     table = header.collect(enumerate(rows, 1), source)

@@ -1,10 +1,10 @@
 """Loading and validating a data set."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wuglab.data import Dataset, Scale, Word
 from wuglab.data.display import counted
@@ -18,8 +18,9 @@ from wuglab.formats.judgments import join_instances
 from wuglab.formats.layouts import Bundle, check_size, classify, find_bundles
 from wuglab.formats.problems import Problem, Problems
 from wuglab.formats.reading import read_table
+from wuglab.formats.request import Names, Request
 from wuglab.formats.table import Table
-from wuglab.formats.text import clean, shown, word_name
+from wuglab.formats.text import shown, word_name
 from wuglab.formats.uses import spans_fit
 from wuglab.formats.words import Tables, build_words, lemmas_of
 
@@ -50,32 +51,66 @@ class Validation(NamedTuple):
         return "\n".join(lines)
 
 
-def load(path: PathLike, words: Iterable[str] | None = None, scale: Scale | str | None = None) -> Dataset:
+def load(
+    path: PathLike,
+    words: Names | None = None,
+    scale: Scale | str | None = None,
+    *,
+    periods: Names | None = None,
+    exclude_annotators: Names | None = None,
+    columns: Mapping[str, str] | str | None = None,
+    encoding: str | None = None,
+) -> Dataset:
     """Read a release, one word's folder, DURel's or PhiTag's files, a zip of those, or a single table.
 
-    `words` keeps only those words. `scale` is a `Scale` or text such as "1-5"; by default it is the one
-    that the files state, or else DURel's. The first error raises InputError; warnings become `notes`.
+    The first error raises InputError; warnings become the data set's `notes`.
+
+    Parameters
+    ----------
+    path
+        The folder, zip or table.
+    words
+        Keep only these words.
+    scale
+        A `Scale` or text such as "1-5". Default: the one that the files state, or else DURel's.
+    periods
+        The periods, earliest first. Default: by their numbers, the uses' dates, or names such as old and new.
+    exclude_annotators
+        Leave out the judgments of these people.
+    columns
+        The tables' own names for our columns, such as `{"identifier1": "id_a"}`.
+    encoding
+        The encoding of text that is not UTF-8 or UTF-16, such as "cp1252".
+
+    Examples
+    --------
+    >>> list(load("examples/data", words=["plane"], periods=["2", "1"])["plane"].groupings)
+    ['2', '1']
     """
-    return _read(Path(path), words, None if scale is None else Scale.parse(scale), Problems())
+    request = Request.parse(words, scale, periods, exclude_annotators, columns, encoding)
+    return _read(Path(path), request, Problems())
 
 
 def validate(
-    path: PathLike, words: Iterable[str] | None = None, scale: Scale | str | None = None
+    path: PathLike, words: Names | None = None, scale: Scale | str | None = None, **options: Any
 ) -> Validation:
-    """Read like `load`, but list every problem instead of stopping at the first error."""
+    """Read like `load`, with its options, but list every problem instead of stopping at the first error.
+
+    >>> validate("examples/data").ok
+    True
+    """
     problems, dataset = Problems(thorough=True), Dataset(())
-    chosen = None if scale is None else Scale.parse(scale)
+    request = Request.parse(words, scale, **options)
     with problems.caught():
-        dataset = _read(Path(path), words, chosen, problems)
+        dataset = _read(Path(path), request, problems)
     return Validation(problems.listed(), dataset)
 
 
-def _read(path: Path, words: Iterable[str] | None, scale: Scale | None, problems: Problems) -> Dataset:
-    wanted = (
-        None if words is None else [clean(word) for word in ([words] if isinstance(words, str) else words)]
-    )
+def _read(path: Path, request: Request, problems: Problems) -> Dataset:
+    wanted, scale = request.words, request.scale
     path = path.expanduser()
     with open_files(path) as files:
+        files = [replace(file, dialect=request.dialect) for file in files]
         if is_table(path):
             name, found = files[0].stem, _read_lone_table(path, files[0], scale, problems)
         else:
@@ -87,11 +122,11 @@ def _read(path: Path, words: Iterable[str] | None, scale: Scale | None, problems
             found = add_release_gold(found, [file for file in files if file not in own], full, problems)
     if not found and not problems.thorough:
         raise InputError("holds no uses and no judgments", path)
-    dataset = Dataset(found.values(), word_name(name), problems.notes())
     try:
-        return dataset if wanted is None else dataset.select(wanted)
+        dataset = request.apply(Dataset(found.values()), str(path), problems)
     except InputError as error:
         raise InputError(error.message, path) from None
+    return Dataset(dataset.values(), word_name(name), problems.notes())
 
 
 def _read_lone_table(path: Path, file: File, scale: Scale | None, problems: Problems) -> dict[str, Word]:

@@ -63,7 +63,7 @@ def from_networkx(graph: "nx.Graph", name: str | None = None, scale: Scale | str
     keys = list({key: None for record in records for key in record if key not in ("type", "cluster")})
     columns = {
         name: [cell_text(record.get(key)) for record in records]
-        for key, name in zip(keys, USES.rename([str(key) for key in keys]))
+        for key, name in zip(keys, USES.rename([str(key) for key in keys], {}))
     }
     uses = read_uses(Table("the nodes", USES, columns, list(range(1, len(records) + 1))), Problems())
     uses += [

@@ -17,7 +17,7 @@ def read_table(file: File, kinds: Sequence[Kind], problems: Problems, evidence: 
     if file.parts[-1].lower().endswith((".xls", ".ods", ".numbers", ".gz", ".7z", ".rar", ".tar")):
         raise InputError("is of a type that wuglab does not read; use .tsv, .csv, .xlsx or .zip", file.source)
     if content.startswith(b"PK\x03\x04") or file.parts[-1].lower().endswith(".xlsx"):
-        return read_workbook(content, file.source, kinds, problems)
+        return read_workbook(content, file.source, kinds, file.dialect.columns, problems)
     if not content.strip():
         raise InputError("the file is empty", file.source)
-    return read_delimited(content, file.source, kinds, problems, evidence)
+    return read_delimited(content, file.source, kinds, file.dialect, problems, evidence)

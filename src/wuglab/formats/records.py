@@ -4,7 +4,7 @@ from typing import Any
 
 from wuglab.data import DUREL, Scale, Word
 from wuglab.data.judgments import NO_ROUND
-from wuglab.data.word import Span
+from wuglab.data.use import Span
 from wuglab.formats.columns import SENTENCE, TARGET, USE_COLUMNS
 from wuglab.formats.text import clean
 

@@ -1,6 +1,6 @@
 """A table as columns of text, whatever it was read from."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, repeat
 
@@ -66,12 +66,14 @@ class Header:
     separator: str = "\t"
 
     @classmethod
-    def find(cls, candidates: Iterable[tuple[int, list[str], str]], kinds: Sequence[Kind]) -> "Header | None":
+    def find(
+        cls, candidates: Iterable[tuple[int, list[str], str]], kinds: Sequence[Kind], given: Mapping[str, str]
+    ) -> "Header | None":
         """The likeliest of these (line, cells, separator). Titles above it are thus skipped."""
         best = None
         for line, cells, separator in candidates:
             for kind in kinds:
-                header = cls(kind, line, cells, kind.rename(cells), separator)
+                header = cls(kind, line, cells, kind.rename(cells, given), separator)
                 if header.fit > (best.fit if best else (False, 0)):
                     best = header
             if best and best.fit >= (True, 2):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 from wuglab.data import Use
-from wuglab.data.word import Span
+from wuglab.data.use import Span
 from wuglab.formats import limits
 from wuglab.formats.columns import PAIR, SENTENCE, TARGET
 from wuglab.formats.problems import Problems

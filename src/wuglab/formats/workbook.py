@@ -4,7 +4,7 @@ import io
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import time, timedelta
 from itertools import islice
 from typing import Any
@@ -31,7 +31,9 @@ _DAMAGE = (
 )
 
 
-def read_workbook(content: bytes, source: str, kinds: Sequence[Kind], problems: Problems) -> Table:
+def read_workbook(
+    content: bytes, source: str, kinds: Sequence[Kind], given: Mapping[str, str], problems: Problems
+) -> Table:
     """The one sheet that holds such a table."""
     import openpyxl
 
@@ -43,7 +45,7 @@ def read_workbook(content: bytes, source: str, kinds: Sequence[Kind], problems: 
             action="ignore"
         ):  # about styles and extensions, which do not matter here
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            sheet, header = _choose_sheet(book.worksheets, source, kinds, problems)
+            sheet, header = _choose_sheet(book.worksheets, source, kinds, given, problems)
             width = len(header.names)
             rows = islice(_rows(sheet, source), header.line, None)
             return header.collect(((line, (cells + [""] * width)[:width]) for line, cells in rows), source)
@@ -54,12 +56,12 @@ def read_workbook(content: bytes, source: str, kinds: Sequence[Kind], problems: 
 
 
 def _choose_sheet(
-    sheets: list[Any], source: str, kinds: Sequence[Kind], problems: Problems
+    sheets: list[Any], source: str, kinds: Sequence[Kind], given: Mapping[str, str], problems: Problems
 ) -> tuple[Any, Header]:
     headers = {}
     for sheet in sheets:
         top = ((line, cells, "") for line, cells in islice(_rows(sheet, source), HEADER_LINES))
-        if found := Header.find(top, kinds):
+        if found := Header.find(top, kinds, given):
             headers[sheet] = found
     best = min(
         headers.values(),

@@ -17,6 +17,7 @@ import numpy as np
 from wuglab.arrays import grouped_median, pair_keys
 from wuglab.data import DUREL, Dataset, Judgments, Use, Word
 from wuglab.data.display import counted
+from wuglab.data.periods import RANK
 from wuglab.errors import InputError, require, unknown
 from wuglab.formats.columns import JUDGMENT_COLUMNS, NON_LABEL, PAIR, SENTENCE, TARGET, USE_COLUMNS
 from wuglab.formats.output import Output
@@ -80,7 +81,8 @@ def add_uses(output: Output, word: Word, layout: str = "durel") -> None:
     senses = _senses(word)
     if not phitag:
         require(not senses, f"{word.name} compares uses with senses, which DURel cannot do")
-        _add_plain(output, f"{file_name(word.name)}_uses.csv", {name: columns[name] for name in USE_COLUMNS})
+        kept = (*USE_COLUMNS, *columns.keys() & {RANK})
+        _add_plain(output, f"{file_name(word.name)}_uses.csv", {name: columns[name] for name in kept})
         return
     _check_phitag_identifiers(word, word.ids)
     if padded := sum(use.context.startswith((" ", "\t", "\n", "\r")) for use in uses):

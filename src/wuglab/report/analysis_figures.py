@@ -10,7 +10,7 @@ import pandas as pd
 from wuglab.analysis import Analysis
 from wuglab.clustering import Senses
 from wuglab.data import Word
-from wuglab.data.word import grouping_order
+from wuglab.data.periods import grouping_order
 from wuglab.errors import require, unknown
 from wuglab.measures.change import sense_frequencies
 from wuglab.measures.conflicts import conflicting_pairs

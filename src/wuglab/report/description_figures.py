@@ -8,7 +8,6 @@ import numpy as np
 
 from wuglab.analysis import Description
 from wuglab.analysis.description import TRIANGLE_VARIANTS
-from wuglab.data.word import grouping_order
 from wuglab.report.figures import MARKERS, PALETTE, colours, literal, new_figure
 
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ def _sense_sizes(descriptions: Sequence[Description]) -> "Figure":
     ranks = np.arange(1, _RANKS + 1)
     for panel, description in zip(axes[0], descriptions):
         sizes = description.sense_sizes
-        periods = sorted(set(sizes.grouping) - {""}, key=grouping_order)
+        periods = list(filter(None, sizes.grouping.unique()))
         if len(periods) >= len(PALETTE):
             sizes, periods = sizes.assign(grouping=np.where(sizes.grouping == "", "", "(each)")), ["(each)"]
         for style, period in enumerate(["", *periods] if len(sizes) else []):

@@ -1,0 +1,37 @@
+"""What a user says about tables that cannot be recognised: their columns and their encoding."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from wuglab.errors import InputError, require, unknown
+from wuglab.formats.columns import JUDGMENTS, USES
+from wuglab.formats.text import fold, shown
+
+
+@dataclass(frozen=True, eq=False)
+class Dialect:
+    """`columns` maps our names of columns to the tables' own."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)
+    encoding: str | None = None
+
+    @classmethod
+    def parse(cls, columns: Mapping[str, str] | str | None, encoding: str | None) -> "Dialect":
+        """`columns` may be text such as `identifier1=id_a,identifier2=id_b`."""
+        if encoding is not None:
+            try:
+                b" ".decode(encoding, "ignore")
+            except (LookupError, ValueError):
+                raise InputError(f"unknown encoding {shown(encoding)}; try cp1252 or mac-roman") from None
+        if isinstance(columns, str):
+            entries = [entry.partition("=")[::2] for entry in columns.split(",") if entry.strip()]
+        else:
+            entries = list((columns or {}).items())
+        known, named = USES.known | JUDGMENTS.known, dict[str, str]()
+        for ours, theirs in entries:
+            require(bool(theirs.strip()), f"write {shown(ours)} in --columns like identifier1=id_a")
+            if fold(ours) not in known:
+                raise unknown("column", ours.strip(), known.values())
+            require(known[fold(ours)] not in named, f"--columns gives {ours.strip()} twice")
+            named[known[fold(ours)]] = theirs.strip()
+        return cls(named, encoding)
