@@ -1,5 +1,6 @@
 """Reading and writing the field's files. docs/formats.md describes them."""
 
+from wuglab.formats.anonymity import anonymized
 from wuglab.formats.conversion import LAYOUTS, save
 from wuglab.formats.embeddings import with_embeddings
 from wuglab.formats.frames import Frames, from_pandas, to_pandas
@@ -10,7 +11,7 @@ from wuglab.formats.output import Output
 from wuglab.formats.pairs import read_instances, read_pairs, with_machine_scores
 from wuglab.formats.problems import Problem
 from wuglab.formats.text import file_name
-from wuglab.formats.writing import UPLOAD_LAYOUTS, add_instances, add_release, add_uses, anonymized
+from wuglab.formats.writing import UPLOAD_LAYOUTS, add_instances, add_release, add_uses
 
 __all__ = [
     "LAYOUTS",

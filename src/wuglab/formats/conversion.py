@@ -2,11 +2,12 @@
 
 from wuglab.data import Dataset, Word
 from wuglab.errors import unknown
+from wuglab.formats.anonymity import anonymized
 from wuglab.formats.files import PathLike
 from wuglab.formats.networks import to_graphml
 from wuglab.formats.output import Output
 from wuglab.formats.text import file_name
-from wuglab.formats.writing import UPLOAD_LAYOUTS, add_release, add_upload, anonymized
+from wuglab.formats.writing import UPLOAD_LAYOUTS, add_release, add_upload
 
 LAYOUTS = ("release", *UPLOAD_LAYOUTS, "graphml")
 

@@ -15,10 +15,11 @@ from dataclasses import replace
 import numpy as np
 
 from wuglab.arrays import grouped_median, pair_keys
-from wuglab.data import DUREL, Dataset, Judgments, Use, Word
+from wuglab.data import DUREL, Dataset, Use, Word
 from wuglab.data.display import counted
 from wuglab.data.periods import RANK
 from wuglab.errors import InputError, require, unknown
+from wuglab.formats.anonymity import anonymized
 from wuglab.formats.columns import JUDGMENT_COLUMNS, NON_LABEL, PAIR, SENTENCE, TARGET, USE_COLUMNS
 from wuglab.formats.output import Output
 from wuglab.formats.records import Columns, judgment_columns, label_set, lemma_of, use_columns
@@ -129,25 +130,6 @@ def add_instances(output: Output, word: Word, pairs: Iterable[Sequence[str]], la
         columns = {"lemma": [lemma_of(word)] * count, PAIR[0]: first, PAIR[1]: second}
         _add_plain(output, f"{file_name(word.name)}_instances.csv", columns)
     return count
-
-
-def anonymized(dataset: Dataset) -> Dataset:
-    """With annotators numbered in order of appearance, and without DURel's column of account names."""
-    names: dict[str, str] = {}
-    words = []
-    for word in dataset.values():
-        old = word.judgments
-        renamed = [
-            names.setdefault(old.annotators[one], f"annotator{len(names) + 1}") for one in old.annotator
-        ]
-        extra = {name: column for name, column in old.extra.items() if name.lower() != "user"}
-        judgments = Judgments.from_columns(old.first, old.second, renamed, old.value, old.round, extra)
-        uses = tuple(
-            replace(use, extra={name: text for name, text in use.extra.items() if name != "user"})
-            for use in word.uses
-        )
-        words.append(replace(word, uses=uses, judgments=judgments))
-    return Dataset(words, dataset.name, dataset.notes)
 
 
 def _is_phitag(layout: str) -> bool:
