@@ -17,6 +17,7 @@ _HOMES = {
     "analyze": "analysis",
     "cluster": "clustering",
     "cluster_correlation_search": "clustering.correlation.dropin",
+    "evaluate": "analysis",
     "fit": "blocks",
     "from_networkx": "formats",
     "from_pandas": "formats",
@@ -32,6 +33,7 @@ __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
     from wuglab.analysis import analyze as analyze
+    from wuglab.analysis import evaluate as evaluate
     from wuglab.blocks import fit as fit
     from wuglab.clustering import Senses as Senses
     from wuglab.clustering import cluster as cluster

@@ -47,6 +47,13 @@ class Analysis:
         wanted = ["lemma", "grouping", "senses", "expected_ari", "change_graded", *POSTERIOR_COLUMNS[:2]]
         return table.filter([*wanted, "change_binary", POSTERIOR_COLUMNS[2], "gold_ari", "fragile", "note"])
 
+    @property
+    def first_to_last(self) -> pd.DataFrame:
+        """One row of `groupings` for each word: that of its first period and its last."""
+        table = self.groupings
+        from_first = table.grouping1 == table.groupby("lemma").grouping1.transform("first")
+        return table[from_first].drop_duplicates("lemma", keep="last").reset_index(drop=True)
+
     def summary(self) -> str:
         """The result in a few sentences."""
         words, changes = len(self.stats), self.groupings.dropna(subset="change_binary")

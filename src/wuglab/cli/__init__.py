@@ -13,6 +13,7 @@ from wuglab.errors import InputError
 COMMANDS = {
     "analyze": "Find senses, change scores and agreement.",
     "describe": "Describe the senses and judgments of a data set.",
+    "evaluate": "Score a model against a data set.",
     "validate": "List every problem in a data set.",
     "convert": "Write a data set in another layout.",
     "fit": "Fit weighted stochastic block models.",

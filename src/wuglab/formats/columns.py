@@ -98,4 +98,4 @@ GOLD = Kind(
     ("lemma",),
     {**_WORD, "identifiersense": "sense", "cluster": "sense", "label": "sense"},
 )
-CLUSTERS = Kind("clusters", (("identifier", "cluster"),), (), {"sense": "cluster"})
+CLUSTERS = Kind("clusters", (("identifier", "cluster"),), ("lemma", "name"), {**_WORD, "sense": "cluster"})

@@ -54,7 +54,28 @@ def matching_accuracy(one: Ints, other: Ints) -> float:
 
     if not len(one):
         return 1.0
+    shared = _shared_uses(one, other)
+    return float(shared[linear_sum_assignment(shared, maximize=True)].sum()) / len(one)
+
+
+def bcubed(truth: Ints, predicted: Ints) -> tuple[float, float, float]:
+    """B-cubed F1, precision and recall: how much of a use's cluster has its sense, and the reverse."""
+    shared = _shared_uses(truth, predicted)
+    precision, recall = (float((shared**2 / shared.sum(axis, keepdims=True)).sum()) for axis in (0, 1))
+    return (
+        2 * precision * recall / (precision + recall) / len(truth),
+        precision / len(truth),
+        recall / len(truth),
+    )
+
+
+def purity(truth: Ints, predicted: Ints) -> float:
+    """The share of uses that have the most frequent true sense of their cluster."""
+    return float(_shared_uses(truth, predicted).max(0).sum()) / len(truth)
+
+
+def _shared_uses(one: Ints, other: Ints) -> Ints:
     rows, columns = (np.unique(side, return_inverse=True)[1] for side in (one, other))
     shared = np.zeros((rows.max() + 1, columns.max() + 1), np.int64)
     np.add.at(shared, (rows, columns), 1)
-    return float(shared[linear_sum_assignment(shared, maximize=True)].sum()) / len(one)
+    return shared

@@ -1,0 +1,87 @@
+"""Senses of uses, against the reference's."""
+
+from collections.abc import Mapping
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wuglab.analysis.evaluation import statistics
+from wuglab.analysis.evaluation.reference import Reference
+from wuglab.analysis.evaluation.resampling import Statistic
+from wuglab.arrays import Floats, Ints
+from wuglab.clustering import Senses
+from wuglab.data import Word
+from wuglab.errors import InputError, require
+from wuglab.formats.labels import read_named_clusters
+from wuglab.measures.partitions import adjusted_rand, bcubed, purity
+
+_MEASURES = ("ari", "bcubed", "bcubed_precision", "bcubed_recall", "purity")
+
+
+class Clusters:
+    name, item = "clusters", "use"
+
+    def __init__(self, reference: Reference):
+        self.reference, self.dataset = reference, reference.dataset
+        self.source, labels = reference.clusters
+        word = np.repeat(np.arange(len(self.dataset)), [len(word.ids) for word in self.dataset.values()])
+        truth = self._joined(labels)
+        self.labelled = ~np.isnan(truth)
+        self.word, self.truth = word[self.labelled], truth[self.labelled]
+
+    def read(self, system: Any) -> Floats:
+        if isinstance(system, (str, PathLike)):
+            found = read_named_clusters(system, self.dataset, every_word=False)
+            labels = {name: each.numbers for name, each in found.items()}
+        else:
+            labels = {
+                name: _numbers(word, system[name]) for name, word in self.dataset.items() if name in system
+            }
+        return self._joined(labels)[self.labelled, None]
+
+    def measures(self, predicted: Floats) -> dict[str, Statistic]:
+        return self._compare(self.truth, predicted[:, 0])
+
+    def ceilings(self) -> dict[str, Statistic]:
+        """The senses from one half of the annotators against those from the other."""
+        halves = (
+            {name: found.assignment for name, found in half.items()} for half in self.reference.half_senses
+        )
+        return self._compare(*(self._joined(half)[self.labelled] for half in halves))
+
+    def table(self, predicted: Floats) -> pd.DataFrame:
+        ids = np.array([identifier for word in self.dataset.values() for identifier in word.ids], object)
+        labels = {"reference": self.truth, "cluster": predicted[:, 0]}
+        return pd.DataFrame(
+            {"identifier": ids[self.labelled]}
+            | {name: pd.array(each, "Int64") for name, each in labels.items()}
+        )
+
+    def _joined(self, labels: dict[str, Ints]) -> Floats:
+        parts = [labels.get(name, np.full(len(word.ids), -1)) for name, word in self.dataset.items()]
+        joined = np.concatenate(parts)
+        return np.where(joined >= 0, joined, np.nan)
+
+    def _compare(self, truth: Floats, predicted: Floats) -> dict[str, Statistic]:
+        both = ~np.isnan(truth + predicted)
+        labels = np.stack((truth, predicted))[:, both].astype(np.int64)
+        ends = self.word[both].searchsorted(np.arange(1, len(self.dataset)))
+        scores = np.full((len(self.dataset), len(_MEASURES)), np.nan)
+        for word, (one, other) in enumerate(np.split(labels, ends, axis=1)):
+            if len(one) > 1:
+                scores[word] = adjusted_rand(one, other), *bcubed(one, other), purity(one, other)
+        return dict(zip(_MEASURES, map(statistics.mean, scores.T)))
+
+
+def _numbers(word: Word, partition: Any) -> Ints:
+    if isinstance(partition, Senses):
+        partition = partition.labels
+    if isinstance(partition, Mapping):
+        for identifier in sorted(partition.keys() - word.index.keys(), key=str):
+            raise InputError(f"{word.name} has no use {identifier!r}")
+        partition = [partition.get(identifier, -1) for identifier in word.ids]
+    require(np.shape(partition) == (len(word.uses),), f"{word.name} needs one cluster for each of its uses")
+    numbers = {"-1": -1}
+    return np.array([numbers.setdefault(str(label), len(numbers)) for label in partition], np.int64)

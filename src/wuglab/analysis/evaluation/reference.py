@@ -1,0 +1,118 @@
+"""What a model is scored against: the release's own senses and scores, or else those that wuglab finds."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from wuglab.analysis.result import Analysis, analyze
+from wuglab.arrays import Ints
+from wuglab.clustering import DEFAULT_CLUSTERER, Senses
+from wuglab.data import Dataset, Word
+from wuglab.errors import require, unknown
+from wuglab.formats.change_scores import CHANGE_COLUMNS, read_published_change
+from wuglab.formats.files import is_table
+from wuglab.formats.labels import read_named_clusters
+
+REFERENCES = ("release", "gold", "wuglab")
+OURS = f"the senses that wuglab finds (method {DEFAULT_CLUSTERER})"
+
+
+class Reference:
+    """`wanted` is one of `REFERENCES`, or None for the first of them that the data have."""
+
+    def __init__(
+        self, dataset: Dataset, release: Path | None, wanted: str | None, seed: int, jobs: int | None
+    ):
+        if wanted not in (None, *REFERENCES):
+            raise unknown("reference", wanted, REFERENCES)
+        self.dataset, self.wanted, self.seed, self.jobs = dataset, wanted, seed, jobs
+        self.release = _root(release) if release and wanted in (None, "release") else None
+
+    @cached_property
+    def clusters(self) -> tuple[str, dict[str, Ints]]:
+        """Where the senses come from, and those of each word that has any."""
+        if self.release and (found := read_named_clusters(self.release, self.dataset, False, "clusters")):
+            return "the release's clusters", {name: labels.numbers for name, labels in found.items()}
+        require(self.wanted != "release", "the data have no folder of clusters to be the reference")
+        gold = {name: _gold_labels(word) for name, word in self.dataset.items() if word.gold}
+        if gold and self.wanted != "wuglab":
+            return "the gold senses", gold
+        require(self.wanted != "gold", "the data have no gold senses to be the reference")
+        return OURS, {name: found.assignment for name, found in _supported(self._ours).items()}
+
+    @cached_property
+    def change(self) -> tuple[str, pd.DataFrame]:
+        """Where the scores come from, and `CHANGE_COLUMNS` for each word in order."""
+        published = read_published_change(self.release, self.dataset) if self.release else {}
+        if {"change_graded", "change_binary"} & published.keys():
+            return "the release's scores", self._change_of({}).assign(**published)
+        source, labels = self.clusters
+        scores = _first_to_last(self._ours) if source == OURS else self._change_of(labels)
+        return source, scores.assign(**published)
+
+    @property
+    def half_senses(self) -> list[dict[str, Senses]]:
+        return [_supported(half) for half in self._halves(DEFAULT_CLUSTERER)]
+
+    @property
+    def half_change(self) -> list[pd.DataFrame]:
+        # Unlike the senses of thin graphs, the order of the words is as good from the fast method.
+        return [_first_to_last(half) for half in self._halves("correlation")]
+
+    @cached_property
+    def _ours(self) -> Analysis:
+        return analyze(self.dataset, seed=self.seed, jobs=self.jobs)
+
+    def _halves(self, method: str) -> list[Analysis]:
+        halves = zip(*map(_split_annotators, self.dataset.values()))
+        return [analyze(Dataset(words), method, seed=self.seed, jobs=self.jobs) for words in halves]
+
+    def _change_of(self, labels: Mapping[str, Ints]) -> pd.DataFrame:
+        given = {name: labels.get(name, np.full(len(word.ids), -1)) for name, word in self.dataset.items()}
+        return _first_to_last(analyze(self.dataset, clusters=given))
+
+
+def _root(path: Path) -> Path | None:
+    """The release, also where only its `data` folder or one word in that is named."""
+    if is_table(path):
+        return None
+    full = path.resolve()
+    inner = [
+        folder for folder in (full, full.parent) if folder.name == "data" and not (full / "data").is_dir()
+    ]
+    published = (
+        folder.parent for folder in inner for name in ("clusters", "stats") if (folder.parent / name).is_dir()
+    )
+    return next(published, path)
+
+
+def _gold_labels(word: Word) -> Ints:
+    numbers = {sense: number for number, sense in enumerate(sorted(set(word.gold.values())))}
+    return np.array([numbers.get(word.gold.get(identifier, ""), -1) for identifier in word.ids], np.int64)
+
+
+def _supported(analysis: Analysis) -> dict[str, Senses]:
+    return {
+        name: found
+        for (name, found), kept in zip(analysis.senses.items(), analysis.stats.senses.notna())
+        if kept
+    }
+
+
+def _first_to_last(analysis: Analysis) -> pd.DataFrame:
+    return analysis.first_to_last[list(CHANGE_COLUMNS)].astype(np.float64)
+
+
+def _split_annotators(word: Word) -> tuple[Word, Word]:
+    """The word as two panels judged it, with the work shared as evenly as whole people allow."""
+    work = np.bincount(word.judgments.annotator)
+    second = np.zeros(len(work), np.bool_)
+    lead = 0
+    for annotator in np.argsort(-work, kind="stable"):
+        second[annotator] = lead > 0
+        lead += -work[annotator] if lead > 0 else work[annotator]
+    rows = second[word.judgments.annotator]
+    return word.with_judgments(word.judgments.select(~rows)), word.with_judgments(word.judgments.select(rows))
