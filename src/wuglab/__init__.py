@@ -23,6 +23,7 @@ _HOMES = {
     "from_pandas": "formats",
     "load": "formats",
     "plan": "simulation.planning",
+    "release": "report.release",
     "save": "formats",
     "to_graphml": "formats",
     "to_networkx": "formats",
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
     from wuglab.formats import to_networkx as to_networkx
     from wuglab.formats import to_pandas as to_pandas
     from wuglab.formats import validate as validate
+    from wuglab.report.release import release as release
     from wuglab.simulation.planning import plan as plan
     from wuglab.study import Study as Study
 

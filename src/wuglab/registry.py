@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pkgutil import resolve_name
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast, get_args, get_type_hints
 
 from wuglab.errors import InputError, unknown
 
@@ -38,8 +38,26 @@ class Registry(Generic[Strategy]):
             raise unknown(f"setting of {strategy}", key, valid or ["(it has none)"])
         return cast(Strategy, built_in(**settings))
 
+    def parse(self, name: str, text: str) -> dict[str, Any]:
+        """A built-in strategy's settings from text such as `chains=8,periods=false`."""
+        types, settings = get_type_hints(type(self.resolve(name))), {}
+        for entry in filter(str.strip, text.split(",")):
+            key, _, value = (part.strip() for part in entry.partition("="))
+            if (key := key.replace("-", "_")) not in types:
+                raise unknown(f"setting of {name}", key, types or ["(it has none)"])
+            settings[key] = _typed(key, value, (get_args(types[key]) or [types[key]])[0])
+        return settings
+
     def name_of(self, strategy: Strategy) -> str:
         """What tables call a strategy: its built-in name, its `name` attribute or its class."""
         home = f"{type(strategy).__module__}:{type(strategy).__qualname__}"
         built_in = (name for name in self.homes if self.homes[name] == home)
         return next(built_in, getattr(strategy, "name", type(strategy).__name__))
+
+
+def _typed(key: str, text: str, kind: type) -> Any:
+    try:
+        return {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        wanted = {bool: "true or false", int: "a whole number"}.get(kind, "a number")
+        raise InputError(f"the setting {key} takes {wanted}, written {key}=VALUE, not {text!r}") from None

@@ -24,7 +24,11 @@ def report(request, tmp_path_factory):
     else:
         data = request.getfixturevalue("shared") / "data" / "dwug_en"
         analysis, name = wuglab.analyze(data, "correlation"), "plane_nn"
-    return analysis, save_analysis(analysis, tmp_path_factory.mktemp("report")).as_uri(), name
+    return (
+        analysis,
+        save_analysis(analysis, tmp_path_factory.mktemp("report"), annotator_names=True).as_uri(),
+        name,
+    )
 
 
 @pytest.fixture
@@ -154,7 +158,7 @@ def test_odd_words_open_and_their_text_stays_text(tmp_path, offline):
         Word.from_judgments([("a", "b", "x", 0), ("c", "d", "x", 4), ("e", "f", "x", 1)], name="病毒 (1)'"),
     ]
     analysis = wuglab.analyze(Dataset(words, MARKUP), "correlation")
-    offline.goto(save_analysis(analysis, tmp_path, "svg").as_uri())
+    offline.goto(save_analysis(analysis, tmp_path, "svg", annotator_names=True).as_uri())
     offline.select_option("#comparison", index=3)
     offline.click("#overview a")
     assert offline.text_content("#reader mark") == "target"

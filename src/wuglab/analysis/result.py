@@ -10,9 +10,10 @@ import pandas as pd
 from wuglab.analysis.annotators import MAX_WIDE_ANNOTATORS, Panel
 from wuglab.analysis.groupings import COLUMNS, MAX_CROSSED_GROUPINGS, POSTERIOR_COLUMNS, Periods
 from wuglab.analysis.partitions import GIVEN, Given, Source, as_dataset, find_senses
+from wuglab.analysis.pseudonyms import pseudonyms
 from wuglab.analysis.support import Support
 from wuglab.analysis.words import use_rows, word_row
-from wuglab.clustering import DEFAULT_CLUSTERER, Clusterer, Senses
+from wuglab.clustering import CLUSTERERS, DEFAULT_CLUSTERER, Clusterer, Senses
 from wuglab.data import Dataset
 from wuglab.data.display import counted
 from wuglab.formats.output import Output, file_name
@@ -39,6 +40,7 @@ class Analysis:
     annotators: pd.DataFrame
     annotator_pairs: pd.DataFrame
     notes: tuple[str, ...]
+    settings: dict[str, Any]
 
     @property
     def overview(self) -> pd.DataFrame:
@@ -87,7 +89,8 @@ class Analysis:
         output.table("stats/stats.tsv", self.stats)
         output.table("stats/stats_groupings.tsv", self.groupings)
         output.table("stats/stats_agreement.tsv", self.agreement)
-        output.table("stats/annotators.tsv", self.annotators)
+        key = self.annotators.annotator.map(pseudonyms(self.dataset))
+        output.table("stats/annotators.tsv", self.annotators.assign(pseudonym=key))
         output.table("stats/annotator_pairs.tsv", self.annotator_pairs)
 
     def __repr__(self) -> str:
@@ -149,7 +152,14 @@ def analyze(
         panel.profiles(senses),
         annotator_pairs,
         tuple(_notes(dataset, stats, groupings, len(panel.names), all_groupings)),
+        {} if clusters is not None else _settings(method, settings),
     )
+
+
+def _settings(method: str | Clusterer, given: dict[str, Any]) -> dict[str, Any]:
+    """Defaults too, since a later version may have others."""
+    clusterer = CLUSTERERS.resolve(method, **given)
+    return dict(vars(clusterer)) if CLUSTERERS.name_of(clusterer) in CLUSTERERS.names else {}
 
 
 def _notes(

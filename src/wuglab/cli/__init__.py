@@ -14,6 +14,7 @@ COMMANDS = {
     "analyze": "Find senses, change scores and agreement.",
     "describe": "Describe the senses and judgments of a data set.",
     "evaluate": "Score a model against a data set.",
+    "release": "Write a data set that is ready to publish.",
     "validate": "List every problem in a data set.",
     "convert": "Write a data set in another layout.",
     "fit": "Fit weighted stochastic block models.",

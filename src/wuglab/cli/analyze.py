@@ -1,63 +1,134 @@
-"""`wuglab analyze`."""
+"""`wuglab analyze`, and the options that it shares with `describe` and `release`."""
 
 import logging
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Data, Figures, Jobs, Out, Reading, Seed, progress_bar, read_data
+from wuglab.cli.common import Data, Figures, Jobs, Out, Reading, Seed, given, progress_bar, read_data
 from wuglab.errors import require
 
-Clusters = Annotated[Path | None, Parameter(help="A folder of partitions to use instead of finding senses.")]
-METHODS = "bayes, correlation, exact, wsbm, correlation-nosplit, components, whispers or louvain"
+if TYPE_CHECKING:
+    from wuglab.analysis import Analysis
+    from wuglab.data import Dataset
+
+
+@Parameter(name="*", group="Finding senses")
+@dataclass(frozen=True, kw_only=True)
+class MethodOptions:
+    """How the senses come about.
+
+    Parameters
+    ----------
+    method
+        bayes, correlation, exact, wsbm, correlation-nosplit, components, whispers or louvain. Default: bayes,
+        and for describe, correlation.
+    settings
+        The method's own settings, such as effort=2 or chains=8,periods=false.
+    clusters
+        A folder of partitions to use instead of finding senses.
+    """
+
+    method: str | None = None
+    settings: str | None = None
+    clusters: Path | None = None
+
+    def keywords(self, default: str) -> dict[str, Any]:
+        from wuglab.clustering import CLUSTERERS
+
+        method = self.method or default
+        require(self.clusters is None or self.method is None, "give either --method or --clusters")
+        require(self.clusters is None or self.settings is None, "give either --settings or --clusters")
+        return {"method": method, "clusters": self.clusters, **CLUSTERERS.parse(method, self.settings or "")}
+
+
+@Parameter(name="*", group="Finding senses")
+@dataclass(frozen=True, kw_only=True)
+class EvidenceOptions:
+    """Files that add to the data.
+
+    Parameters
+    ----------
+    gold
+        Known senses to score against: lemma, identifier, sense.
+    machine_scores
+        A model's scores for pairs, for bayes.
+    """
+
+    gold: Path | None = None
+    machine_scores: Path | None = None
+
+
+@Parameter(name="*", group="Scoring change", negative=())
+@dataclass(frozen=True, kw_only=True)
+class ChangeOptions:
+    """How change is scored.
+
+    Parameters
+    ----------
+    all_groupings
+        Compare each two periods, however many there are.
+    """
+
+    all_groupings: bool | None = None
+
+
+def prepare(
+    data: Path,
+    reading: Reading,
+    finding: MethodOptions | None,
+    evidence: EvidenceOptions | None,
+    change: ChangeOptions | None,
+) -> tuple["Dataset", dict[str, Any]]:
+    """The data set, and the keywords for `analyze`."""
+    from wuglab import formats
+    from wuglab.clustering import DEFAULT_CLUSTERER
+
+    keywords = (finding or MethodOptions()).keywords(DEFAULT_CLUSTERER) | given(change)
+    evidence = evidence or EvidenceOptions()
+    bayes = keywords["method"] == "bayes" and keywords["clusters"] is None
+    require(bayes or evidence.machine_scores is None, "only the method bayes reads --machine-scores")
+    dataset = read_data(data, reading)
+    if evidence.gold is not None:
+        dataset = formats.with_gold(dataset, evidence.gold)
+    if evidence.machine_scores is not None:
+        dataset = formats.with_machine_scores(dataset, evidence.machine_scores)
+    return dataset, keywords
+
+
+def tell(result: "Analysis") -> None:
+    for note in result.notes:
+        logging.getLogger("wuglab").warning(note)
+    print(result.summary())
 
 
 def command(
     data: Data,
     *,
     out: Out = Path("analysis"),
-    method: Annotated[str | None, Parameter(help=f"How to find senses: {METHODS}. Default: bayes.")] = None,
-    clusters: Clusters = None,
-    gold: Annotated[
-        Path | None, Parameter(help="Known senses to score against: lemma, identifier, sense.")
-    ] = None,
-    machine_scores: Annotated[Path | None, Parameter(help="A model's scores for pairs, for bayes.")] = None,
-    all_groupings: Annotated[
-        bool, Parameter(help="Compare each two groupings, however many there are.", negative=())
+    annotator_names: Annotated[
+        bool,
+        Parameter(help="Show the annotators' names in the report and figures, not numbers.", negative=()),
     ] = False,
+    finding: MethodOptions | None = None,
+    evidence: EvidenceOptions | None = None,
+    change: ChangeOptions | None = None,
     reading: Reading = None,
     figures: Figures = None,
     seed: Seed = 0,
     jobs: Jobs = None,
 ) -> None:
     """Find senses, change scores and agreement, and write tables and a report."""
-    from wuglab import formats
     from wuglab.analysis import analyze
-    from wuglab.clustering import DEFAULT_CLUSTERER
     from wuglab.report.analysis import save_analysis
     from wuglab.report.figures import check_format
 
-    require(method is None or clusters is None, "give either --method or --clusters")
-    unread = machine_scores is not None and (clusters is not None or method not in (None, "bayes"))
-    require(not unread, "only the method bayes reads --machine-scores")
     check_format(figures)
-    dataset = read_data(data, reading)
-    if gold is not None:
-        dataset = formats.with_gold(dataset, gold)
-    if machine_scores is not None:
-        dataset = formats.with_machine_scores(dataset, machine_scores)
+    dataset, keywords = prepare(data, reading, finding, evidence, change)
     with progress_bar("Finding senses") as progress:
-        result = analyze(
-            dataset,
-            method or DEFAULT_CLUSTERER,
-            clusters=clusters,
-            seed=seed,
-            jobs=jobs,
-            all_groupings=all_groupings,
-            progress=progress,
-        )
-    report = save_analysis(result, out, figures)
-    for note in result.notes:
-        logging.getLogger("wuglab").warning(note)
-    print(f"{result.summary()}\nOpen {report}")
+        result = analyze(dataset, seed=seed, jobs=jobs, progress=progress, **keywords)
+    report = save_analysis(result, out, figures, annotator_names)
+    tell(result)
+    print(f"Open {report}")

@@ -40,7 +40,7 @@ def anonymized(dataset: Dataset, pseudonyms: Mapping[str, str] | None = None) ->
     for word in dataset.values():
         for person in dict.fromkeys(word.judgments.annotator.tolist()):
             names.setdefault(word.judgments.annotators[person], f"annotator{len(names) + 1}")
-    scrub = _scrubber(names)
+    scrub = scrubber(names)
     words = []
     for word in dataset.values():
         old = word.judgments
@@ -63,7 +63,7 @@ def _without_uploader(use: Use) -> Use:
     return replace(use, extra=extra)
 
 
-def _scrubber(names: Mapping[str, str]) -> Callable[[str], str]:
+def scrubber(names: Mapping[str, str]) -> Callable[[str], str]:
     """Replaces addresses, whole names, and the first or last names in them."""
     spellings = {
         part.lower(): "[name]" for name in names for part in _WORD.findall(name) if not part.isdigit()

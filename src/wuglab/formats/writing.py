@@ -37,13 +37,13 @@ def add_release(output: Output, dataset: Dataset, anonymize: bool = False) -> No
     dataset = anonymized(dataset) if anonymize else dataset
     for word in dataset.values():
         folder = f"data/{file_name(word.name)}"
-        _add_plain(output, f"{folder}/uses.csv", use_columns(word))
-        _add_plain(output, f"{folder}/judgments.csv", _judgment_texts(word))
+        add_plain(output, f"{folder}/uses.csv", use_columns(word))
+        add_plain(output, f"{folder}/judgments.csv", _judgment_texts(word))
         if senses := _senses(word):
             columns = {"identifier_sense": list(senses), "description_sense": list(senses.values())}
-            _add_plain(output, f"{folder}/senses.csv", columns)
+            add_plain(output, f"{folder}/senses.csv", columns)
     annotators = sorted({name for word in dataset.values() for name in word.judgments.annotators})
-    _add_plain(output, "annotators.csv", {"annotator": [guard(name) for name in annotators]})
+    add_plain(output, "annotators.csv", {"annotator": [guard(name) for name in annotators]})
     _add_gold(output, dataset)
 
 
@@ -83,7 +83,7 @@ def add_uses(output: Output, word: Word, layout: str = "durel") -> None:
     if not phitag:
         require(not senses, f"{word.name} compares uses with senses, which DURel cannot do")
         kept = (*USE_COLUMNS, *columns.keys() & {RANK})
-        _add_plain(output, f"{file_name(word.name)}_uses.csv", {name: columns[name] for name in kept})
+        add_plain(output, f"{file_name(word.name)}_uses.csv", {name: columns[name] for name in kept})
         return
     _check_phitag_identifiers(word, word.ids)
     if padded := sum(use.context.startswith((" ", "\t", "\n", "\r")) for use in uses):
@@ -93,12 +93,12 @@ def add_uses(output: Output, word: Word, layout: str = "durel") -> None:
     names = {"dataID": "identifier", "context": "context", "indices_target_token": TARGET}
     names |= {"indices_target_sentence": SENTENCE, "lemma": "lemma"}
     names |= {"group": "grouping"} if word.groupings else {}
-    _add_plain(
+    add_plain(
         output, f"{file_name(word.name)}/uses.tsv", {name: columns[ours] for name, ours in names.items()}
     )
     if senses:
         described = {"senseID": list(senses), "definition": list(senses.values())}
-        _add_plain(
+        add_plain(
             output,
             f"{file_name(word.name)}/senses.tsv",
             {**described, "lemma": [lemma_of(word)] * len(senses)},
@@ -128,7 +128,7 @@ def add_instances(output: Output, word: Word, pairs: Iterable[Sequence[str]], la
         _add_quoted(output, f"{file_name(word.name)}/instances.tsv", columns)
     elif count:
         columns = {"lemma": [lemma_of(word)] * count, PAIR[0]: first, PAIR[1]: second}
-        _add_plain(output, f"{file_name(word.name)}_instances.csv", columns)
+        add_plain(output, f"{file_name(word.name)}_instances.csv", columns)
     return count
 
 
@@ -191,7 +191,7 @@ def _add_durel_judgments(output: Output, word: Word) -> None:
     columns = _judgment_texts(word.with_judgments(votes), "0")
     add_instances(output, word, zip(*(columns[name] for name in PAIR)))
     kept = (*JUDGMENT_COLUMNS, *(["round"] if "round" in columns else []))
-    _add_plain(output, f"{file_name(word.name)}_judgments.csv", {name: columns[name] for name in kept})
+    add_plain(output, f"{file_name(word.name)}_judgments.csv", {name: columns[name] for name in kept})
 
 
 def _add_phitag_judgments(output: Output, word: Word) -> None:
@@ -209,7 +209,7 @@ def _add_phitag_judgments(output: Output, word: Word) -> None:
 
 def _add_gold(output: Output, dataset: Dataset) -> None:
     if rows := [(word.name, *entry) for word in dataset.values() for entry in word.gold.items()]:
-        _add_plain(output, "gold-senses.tsv", dict(zip(("lemma", "identifier", "sense"), zip(*rows))))
+        add_plain(output, "gold-senses.tsv", dict(zip(("lemma", "identifier", "sense"), zip(*rows))))
 
 
 def _one_line(path: str, columns: Mapping[str, Sequence[str]]) -> Iterable[Sequence[str]]:
@@ -227,7 +227,7 @@ def _one_line(path: str, columns: Mapping[str, Sequence[str]]) -> Iterable[Seque
     return [[clean(name.translate(_SPACES)) for name in columns], *zip(*cleaned)]
 
 
-def _add_plain(output: Output, path: str, columns: Mapping[str, Sequence[str]]) -> None:
+def add_plain(output: Output, path: str, columns: Mapping[str, Sequence[str]]) -> None:
     output.add(path, "".join("\t".join(row) + "\n" for row in _one_line(path, columns)))
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from wuglab.analysis import Analysis
+from wuglab.analysis.pseudonyms import without_names
 from wuglab.data import Use, Word
 from wuglab.formats.output import Output
 from wuglab.measures.change import gain_and_loss
@@ -24,18 +25,32 @@ from wuglab.report.palette import GREY, PALETTE
 _NO_COMMENT = {"", "-", "comment"}
 
 
-def save_analysis(analysis: Analysis, folder: str | PathLike[str], figures: str | None = None) -> Path:
-    """Write the tables and the report, and any figures as `svg`, `pdf` or `png`. Returns the report."""
+def save_analysis(
+    analysis: Analysis, folder: str | PathLike[str], figures: str | None = None, annotator_names: bool = False
+) -> Path:
+    """Write the tables and the report, and return the path of the report.
+
+    Args:
+        analysis: The result of `analyze`.
+        folder: Where to write.
+        figures: `svg`, `pdf` or `png`, to save the figures too.
+        annotator_names: Whether the report and the figures name the annotators. The tables always do.
+
+    Example:
+        >>> import wuglab
+        >>> save_analysis(wuglab.analyze("examples/data", "correlation"), "results").name
+        'report.html'
+    """
     output = Output(folder, "analyze")
     analysis.add_tables(output)
-    output.add("report.html", analysis_report(analysis))
-    if figures is not None:
-        add_figures(output, analysis_figures(analysis), figures)
+    output.add("report.html", analysis_report(analysis, annotator_names))
+    add_figures(output, analysis_figures(analysis, annotator_names), figures)
     output.commit()
     return output.folder / "report.html"
 
 
-def analysis_report(analysis: Analysis) -> str:
+def analysis_report(analysis: Analysis, annotator_names: bool = False) -> str:
+    analysis = analysis if annotator_names else without_names(analysis)
     words = list(analysis.dataset.values())
     changes: dict[str, list[dict[str, Any]]] = {word.name: [] for word in words}
     for row in _records(analysis.groupings):

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wuglab.analysis import Analysis
+from wuglab.analysis.pseudonyms import without_names
 from wuglab.clustering import Senses
 from wuglab.data import Word
 from wuglab.data.periods import grouping_order
@@ -27,12 +28,12 @@ FEW_SHARED = 30
 _SHAPES = 5
 
 
-def analysis_figures(analysis: Analysis) -> Iterator[tuple[str, "Figure"]]:
+def analysis_figures(analysis: Analysis, annotator_names: bool = False) -> Iterator[tuple[str, "Figure"]]:
     """Each figure that the data allow, with its name. They are made one at a time, to spare memory."""
     if analysis.groupings.change_graded.notna().any():
         yield "change", change_figure(analysis)
     if len(analysis.annotator_pairs):
-        yield "agreement", agreement_figure(analysis)
+        yield "agreement", agreement_figure(analysis, annotator_names)
     for (name, word), supported in zip(analysis.dataset.items(), analysis.stats.senses.notna()):
         yield f"graph-{name}", graph_figure(word, analysis.senses[name])
         if supported and word.groupings:
@@ -75,9 +76,9 @@ def main_annotators(analysis: Analysis) -> tuple[list[str], pd.DataFrame]:
     )
 
 
-def agreement_figure(analysis: Analysis) -> "Figure":
-    """Krippendorff's alpha for each two annotators."""
-    names, pairs = main_annotators(analysis)
+def agreement_figure(analysis: Analysis, annotator_names: bool = False) -> "Figure":
+    """Krippendorff's alpha for each two annotators, who are numbered unless their names are asked for."""
+    names, pairs = main_annotators(analysis if annotator_names else without_names(analysis))
     alpha = np.full((len(names), len(names)), np.nan)
     side = 2.4 + 0.36 * len(names)
     figure, axes = new_figure(width=side + 0.6, height=side)

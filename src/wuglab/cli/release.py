@@ -1,0 +1,40 @@
+"""`wuglab release`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from wuglab.cli.analyze import ChangeOptions, EvidenceOptions, MethodOptions, prepare, tell
+from wuglab.cli.common import Data, Jobs, Out, Reading, Seed, progress_bar
+
+
+def command(
+    data: Data,
+    *,
+    out: Out = Path("release"),
+    title: Annotated[str | None, Parameter(help="The name of the data set. Default: that of DATA.")] = None,
+    guidelines: Annotated[
+        list[Path] | None,
+        Parameter(help="A file that the annotators were given. May be repeated.", negative=()),
+    ] = None,
+    finding: MethodOptions | None = None,
+    evidence: EvidenceOptions | None = None,
+    change: ChangeOptions | None = None,
+    reading: Reading = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+) -> None:
+    """Write a data set that is ready to publish: anonymous data, senses, scores, a report and a README."""
+    from wuglab.report.release import guidelines_beside, refuse_own_source, release
+
+    refuse_own_source(data, out)
+    dataset, keywords = prepare(data, reading, finding, evidence, change)
+    documents = guidelines or guidelines_beside(data)
+    with progress_bar("Finding senses") as progress:
+        keywords |= {"seed": seed, "jobs": jobs, "progress": progress}
+        tell(release(dataset, out, title=title, guidelines=documents, **keywords))
+    print(f"Before you publish {out}:\n- fill in the square brackets in README.md;")
+    if not documents:
+        print("- add the guidelines, with --guidelines FILE;")
+    print("- read the annotators' comments. Even without names, they may tell who wrote them.")

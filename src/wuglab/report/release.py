@@ -1,0 +1,101 @@
+"""A data set with its results, in the layout in which the field publishes."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from wuglab.analysis import Analysis, analyze
+from wuglab.analysis.partitions import Source, as_dataset
+from wuglab.analysis.pseudonyms import pseudonyms
+from wuglab.data import Dataset
+from wuglab.errors import InputError
+from wuglab.formats import Output, add_release, anonymized, file_name
+from wuglab.formats.output import MANIFEST
+from wuglab.formats.text import guard
+from wuglab.formats.writing import add_plain
+from wuglab.report.analysis import analysis_report
+from wuglab.report.release_texts import missing_guidelines, readme
+
+PathLike = str | os.PathLike[str]
+
+_CHANGE = ["change_binary", "change_binary_gain", "change_binary_loss", "change_graded"]
+
+
+def release(
+    data: Source,
+    folder: PathLike,
+    *,
+    title: str | None = None,
+    guidelines: Iterable[PathLike] | None = None,
+    **options: Any,
+) -> Analysis:
+    """Write a data set that is ready to publish: anonymous data, senses, scores, a report and a README.
+
+    Args:
+        data: A data set, a word or a path.
+        folder: Where to write.
+        title: The name of the data set in the README and the report.
+        guidelines: The files that the annotators were given. By default, those that lie with the data.
+        **options: As for `analyze`.
+
+    Example:
+        >>> result = release("examples/data", "published", method="correlation")
+        >>> Path("published/clusters/opt/bank.csv").exists()
+        True
+    """
+    output = Output(folder, "release")
+    if isinstance(data, (str, os.PathLike)):
+        refuse_own_source(Path(data), Path(folder))
+        guidelines = guidelines_beside(Path(data)) if guidelines is None else guidelines
+    documents = {file_name(path.name): path.read_bytes() for path in map(Path, guidelines or ())}
+    named = as_dataset(data)
+    dataset = Dataset(anonymized(named, pseudonyms(named)).values(), title or named.name)
+    analysis = analyze(dataset, **options)
+
+    add_release(output, dataset)
+    for name, word in dataset.items():
+        # The field's tools join these to the uses, so identifiers stay exact and other columns stay out.
+        rows = analysis.clusters[name].iloc[word.listed]
+        columns = {column: [*map(str, rows[column])] for column in ("identifier", "cluster")}
+        add_plain(output, f"clusters/opt/{file_name(name)}.csv", columns)
+    for path, table in _tables(analysis):
+        add_plain(output, f"stats/{path}.csv", {guard(name): _cells(table[name]) for name in table})
+    for name, content in (documents or {"guidelines.md": missing_guidelines(analysis).encode()}).items():
+        output.add(f"guidelines/{name}", content)
+    output.add("report.html", analysis_report(analysis))
+    output.add("README.md", readme(analysis))
+    output.commit()
+    return analysis
+
+
+def guidelines_beside(data: Path) -> list[Path]:
+    """The files in a release's `guidelines` folder, or named so."""
+    found = (*data.glob("guidelines/[!.]*"), *data.glob("guidelines.*"))
+    return sorted(path for path in found if path.is_file() and not path.is_symlink())
+
+
+def refuse_own_source(data: Path, folder: Path) -> None:
+    source, target = data.resolve(), folder.resolve()
+    if source == target or (source.is_relative_to(target) and (target / MANIFEST).exists()):
+        raise InputError("holds the data to release; choose another --out", folder)
+
+
+def _tables(analysis: Analysis) -> Iterator[tuple[str, pd.DataFrame]]:
+    groupings = analysis.groupings
+    scored = groupings[_CHANGE].notna().all(axis=1)
+    # The field's readers fail on an empty change score, but do without the columns.
+    yield "opt/stats_groupings", groupings[scored] if scored.any() else groupings.drop(columns=_CHANGE)
+    if scored.any() and not scored.all():
+        yield "opt/unscored", groupings[~scored].drop(columns=_CHANGE)
+    yield "opt/stats", analysis.stats
+    details = pd.concat(analysis.clusters, names=["lemma", None]).reset_index("lemma")
+    yield "opt/use_details", details
+    yield "stats_agreement", analysis.agreement
+    yield "annotator_profiles", analysis.annotators
+
+
+def _cells(column: pd.Series) -> list[str]:
+    return ["" if absent else guard(str(value)) for value, absent in zip(column.tolist(), column.isna())]

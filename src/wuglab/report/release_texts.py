@@ -1,0 +1,144 @@
+"""The README of a release, and what stands in for its guidelines."""
+
+import re
+from collections.abc import Iterator
+from textwrap import fill
+
+import pandas as pd
+
+from wuglab import __version__
+from wuglab.analysis import Analysis
+from wuglab.analysis.partitions import GIVEN
+from wuglab.data import DUREL, Scale
+from wuglab.data.display import counted
+from wuglab.formats.records import label_set
+
+_METHODS = {
+    "bayes": "a Bayesian model of the judgments, which also gives each result its uncertainty",
+    "correlation": "correlation clustering (Bansal, Blum and Chawla 2004)",
+    "correlation-nosplit": "correlation clustering (Bansal, Blum and Chawla 2004)",
+    "exact": "correlation clustering (Bansal, Blum and Chawla 2004), solved by integer programming",
+    "wsbm": "a weighted stochastic block model (Schlechtweg, Castaneda, Kuhn and Schulte im Walde 2021)",
+}
+_FILES = """\
+Tables are UTF-8, separated by tabs, without quoting.
+
+| path | content |
+|---|---|
+| `data/<word>/uses.csv` | the uses, with their periods (`grouping`) and the position of the word |
+| `data/<word>/judgments.csv` | every judgment, with its annotator and comment |
+| `clusters/opt/<word>.csv` | the sense of each use: 0 is the most frequent, and -1 is none |
+| `stats/opt/stats_groupings.csv` | change between periods; rows without a score are in `unscored.csv` |
+| `stats/opt/stats.csv`, `stats/opt/use_details.csv` | figures for each word, and for each use |
+| `stats/stats_agreement.csv`, `stats/annotator_profiles.csv` | agreement, and figures for each annotator |
+| `guidelines/` | what the annotators were told |
+| `report.html` | all of it, to explore in a browser |"""
+
+
+def readme(analysis: Analysis) -> str:
+    """Markdown, with square brackets around what only the authors can say."""
+    parts = (
+        f"# {_plain(analysis.dataset.name)}",
+        "Word Usage Graphs: uses of words, judgments of how related their meanings are, and the senses and "
+        "change that follow from them.",
+        "[Add the authors, the source of the texts, the licence and how to cite.]",
+        "## Contents",
+        _table(_counts(analysis)),
+        *map(_plain, analysis.notes),
+        "## Files",
+        _FILES,
+        "## Settings",
+        _table(_settings(analysis)),
+        "## Methods, to adapt",
+        fill(" ".join(_methods(analysis)), 100, break_on_hyphens=False, break_long_words=False),
+    )
+    return "\n\n".join(parts) + "\n"
+
+
+def missing_guidelines(analysis: Analysis) -> str:
+    return (
+        "# Guidelines\n\n[Replace this file with what the annotators were told.]\n\n"
+        f"Annotators judged how related the meanings of a word in two uses are, on {_scale(analysis)}.\n"
+    )
+
+
+def _counts(analysis: Analysis) -> Iterator[tuple[str, object]]:
+    words, overall = analysis.dataset.values(), analysis.agreement.iloc[0]
+    yield "words", f"{len(words):,}"
+    yield "uses", f"{sum(len(word.uses) for word in words):,}"
+    yield "periods, earliest first", ", ".join(analysis.dataset.period_order.labels) or "none"
+    yield "judged pairs", f"{sum(len(word.graph.first) for word in words):,}"
+    yield "judgments", f"{overall.judgments_total:,}"
+    yield "annotators", f"{len(analysis.annotators):,}"
+    for name, value in (
+        ("Krippendorff's ordinal alpha", overall.kri_full),
+        ("Spearman's correlation, mean by shared pairs", overall.spr_mean_weighted),
+    ):
+        yield f"agreement: {name}", f"{value:z.2f}" if pd.notna(value) else "unknown"
+
+
+def _settings(analysis: Analysis) -> Iterator[tuple[str, object]]:
+    scale = _first_scale(analysis)
+    yield "wuglab version", __version__
+    yield "scale", f"{scale}; related from {scale.threshold:g}"
+    yield "method", analysis.method
+    yield from ((name, value) for name, value in analysis.settings.items() if value is not None)
+    yield "seed", analysis.seed
+
+
+def _methods(analysis: Analysis) -> Iterator[str]:
+    words, overall = analysis.dataset.values(), analysis.agreement.iloc[0]
+    uses = counted(sum(len(word.uses) for word in words), "use")
+    yield f"We sampled {uses} of {counted(len(words), 'word')} from [corpora]."
+    if overall.judgments_total:
+        yield (
+            f"{counted(len(analysis.annotators), 'annotator')} [who they were] gave "
+            f"{counted(overall.judgments_total, 'judgment')} of how related the meanings in two uses are, "
+            f"on {_scale(analysis)}. The pairs were chosen [how]."
+        )
+    if pd.notna(overall.kri_full):
+        yield f"On pairs that several judged, Krippendorff's ordinal alpha was {overall.kri_full:z.2f}."
+    if analysis.method == GIVEN:
+        yield "The senses were found [how]."
+    else:
+        method = _METHODS.get(analysis.method, f"the method {_plain(analysis.method)}")
+        yield f"We grouped the uses into senses with wuglab {__version__}, by {method}."
+    unplaced = sum(int((found.assignment < 0).sum()) for found in analysis.senses.values())
+    if unplaced:
+        yield f"No sense was given to {counted(unplaced, 'use')} that went unjudged or could not be judged."
+    changes = analysis.first_to_last.dropna(subset="change_binary")
+    if len(changes):
+        k, n = (_range(changes[[f"{name}1", f"{name}2"]]) for name in "kn")
+        yield (
+            "Graded change is the Jensen-Shannon distance between the sense frequencies of two periods. A "
+            f"sense counts as gained or lost if it has at most k uses in one period and at least n in the "
+            f"other, with k = {k} and n = {n}. From the first period to the last, "
+            f"{changes.change_binary.sum()} of {counted(len(changes), 'word')} gained or lost a sense."
+        )
+
+
+def _first_scale(analysis: Analysis) -> Scale:
+    return next(iter(analysis.dataset.values())).scale
+
+
+def _scale(analysis: Analysis) -> str:
+    scale = _first_scale(analysis)
+    if label_set(scale) != label_set(DUREL):
+        return f"the scale {scale}"
+    return (
+        "the DURel scale: 1 unrelated, 2 distantly related, 3 closely related, 4 identical, 0 cannot decide"
+    )
+
+
+def _range(values: pd.DataFrame) -> str:
+    low, high = values.min(axis=None), values.max(axis=None)
+    return f"{low}" if low == high else f"{low} to {high} (by the size of the period)"
+
+
+def _table(rows: Iterator[tuple[str, object]]) -> str:
+    return "\n".join(("| | |", "|---|---|", *(f"| {name} | {_plain(str(value))} |" for name, value in rows)))
+
+
+def _plain(text: str) -> str:
+    """Users' text, which Markdown must not read as markup."""
+    return re.sub(r"[\\`*\[\]<>|&#]|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(text.split()))
