@@ -1,12 +1,12 @@
 """`wuglab next`, and the options that it shares with `wuglab study`."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from wuglab.cli.common import Data, Jobs, Out, Reading, given, progress_bar, read_data
+from wuglab.cli.settings import SteeringOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,41 +18,6 @@ MachineScores = Annotated[
     Path | None, Parameter(help="A table of a model's scores for pairs, as a head start.")
 ]
 Allowed = Annotated[Path | None, Parameter(help="A table of the only pairs that may be asked for.")]
-
-
-@Parameter(name="*", group="Steering")
-@dataclass(frozen=True, kw_only=True)
-class SteeringOptions:
-    """The fields of `wuglab.study.Steering`, where None leaves one as it is.
-
-    Parameters
-    ----------
-    goal
-        What the pairs should settle. Default: senses.
-    target_ari
-        Stop a word when its senses very likely reach this adjusted Rand index. Default: 0.9.
-    change_width
-        Stop a word when its graded change has a 90% interval this narrow. Default for --goal change: 0.15.
-    budget
-        The most judgments that one word may have.
-    sampler
-        How pairs are chosen. Default: adaptive.
-    clusterer
-        How senses are found. Default: bayes.
-    stopping
-        The stopping rule. Default: confidence.
-    seed
-        The same seed and judgments give the same pairs. Default: 0.
-    """
-
-    goal: Literal["senses", "change"] | None = None
-    target_ari: float | None = None
-    change_width: float | None = None
-    budget: int | None = None
-    sampler: str | None = None
-    clusterer: str | None = None
-    stopping: str | None = None
-    seed: int | None = None
 
 
 def read_evidence(

@@ -1,13 +1,14 @@
 """`wuglab study`"""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
 from wuglab.cli.common import Data, Out, Reading, given
-from wuglab.cli.next import Allowed, MachineScores, SteeringOptions, print_progress, read_evidence
+from wuglab.cli.next import Allowed, MachineScores, print_progress, read_evidence
+from wuglab.cli.settings import SteeringOptions, WorkOptions
 from wuglab.errors import InputError, require
 
 command = App(name="study", help="Run a live study with its own annotation pages.")
@@ -17,32 +18,6 @@ Url = Annotated[str | None, Parameter(help="The address that people use, such as
 Organiser = Annotated[bool, Parameter(help="An organiser instead of an annotator.", negative="")]
 
 FIRST_ORGANISER = "organiser"
-
-
-@Parameter(name="*", group="Annotation")
-@dataclass(frozen=True, kw_only=True)
-class WorkOptions:
-    """The further fields of `wuglab.study.Settings`, where None leaves one as it is.
-
-    Parameters
-    ----------
-    title
-        The name that annotators see.
-    guidelines
-        A UTF-8 text file that replaces the built-in guidelines.
-    total
-        The most judgments to collect, shared out among the words.
-    overlap
-        The share of pairs that goes to two people. Default: 0.05.
-    expiry_minutes
-        How long an unanswered pair stays with one person. Default: 15.
-    """
-
-    title: str | None = None
-    guidelines: Path | None = None
-    total: int | None = None
-    overlap: float | None = None
-    expiry_minutes: float | None = None
 
 
 def _settings(work: WorkOptions | None, steering: SteeringOptions | None) -> dict[str, Any]:

@@ -98,7 +98,7 @@ class Study:
         for pair in zip(first, second):
             self._pending.pop(self._key(*pair), None)
 
-    def hold(self, pairs: Iterable[Pair]) -> None:
+    def hold(self, pairs: Iterable[Pair] | Ints) -> None:
         """Count pairs as pending that were handed out elsewhere."""
         self._pending.update(dict.fromkeys(self._keys(pairs).tolist()))
 
@@ -107,7 +107,7 @@ class Study:
         for key in list(self._pending) if pairs is None else self._keys(pairs).tolist():
             self._pending.pop(key, None)
 
-    def close(self, pairs: Iterable[Pair]) -> None:
+    def close(self, pairs: Iterable[Pair] | Ints) -> None:
         """Never ask for these pairs again, for instance because everyone has judged them."""
         self._closed.update(self._keys(pairs).tolist())
 
@@ -169,7 +169,10 @@ class Study:
     def _key(self, first: int, second: int) -> int:
         return first * self.size + second if first < second else second * self.size + first
 
-    def _keys(self, pairs: Iterable[Pair]) -> Ints:
+    def _keys(self, pairs: Iterable[Pair] | Ints) -> Ints:
+        """From pairs of identifiers, or from rows of two use indexes."""
+        if isinstance(pairs, np.ndarray) and pairs.dtype.kind == "i":
+            return pair_keys(pairs[:, 0], pairs[:, 1], self.size)
         return np.array([self._key(*self._word.pair(*pair)) for pair in pairs], np.int64)
 
     def _pairs(self, keys: Ints) -> Ints:

@@ -42,7 +42,8 @@ class Steering:
     goal
         What the pairs should settle: senses, or change between periods.
     target_ari
-        Stop a word when its senses are expected to reach this adjusted Rand index. Default: 0.9.
+        Stop a word when its senses very likely match the true ones this well (adjusted Rand index: 1 is
+        perfect, 0 is chance). Default: 0.9.
     change_width
         Stop a word when the 90% interval of its graded change is this narrow. Default with goal change: 0.15.
     budget
@@ -147,16 +148,22 @@ class Steering:
 
 
 def ask_distinct(study: Study, count: int) -> list[Pair]:
+    """`ask_distinct_indexes`, as identifiers."""
+    ids = study.word.ids
+    return [(ids[first], ids[second]) for first, second in ask_distinct_indexes(study, count)]
+
+
+def ask_distinct_indexes(study: Study, count: int) -> list[list[int]]:
     """Up to `count` different pairs, which the study then counts as closed.
 
     A blind sampler may repeat itself or hit closed pairs, so one empty answer does not mean that it is dry.
     """
-    found: dict[frozenset[str], Pair] = {}
+    found: dict[frozenset[int], list[int]] = {}
     misses = 0
     while len(found) < count and misses < _ATTEMPTS:
-        pairs = study.ask(count - len(found))
-        misses = 0 if pairs else misses + 1
-        found.update((frozenset(pair), pair) for pair in pairs)
+        pairs = study.ask_indexes(count - len(found))
+        misses = 0 if len(pairs) else misses + 1
+        found.update((frozenset(pair), pair) for pair in pairs.tolist())
         study.close(pairs)
     return list(found.values())
 
