@@ -64,7 +64,7 @@ def test_scales_from_text():
     assert Scale.parse("1-4") == DUREL
     assert Scale.parse("1 - 5:3.5") == Scale(1, 5, 3.5, 0)
     assert Scale.parse("-2-2") == Scale(-2, 2, 0, None)
-    for text in ("four", "4-1", "0-100", "1-4:9"):
+    for text in ("four", "4-1", "0-1000", "1-4:9"):
         with pytest.raises(InputError):
             Scale.parse(text)
 

@@ -26,21 +26,21 @@ from wuglab.formats import (
     to_pandas,
 )
 
-LETTERS = "\"'=-@ab0;é病😀\\"
+LETTERS = "\"'=-@ab0;éæſ病😀\\"
 NAMES = st.text(LETTERS, min_size=1, max_size=4)
 
 
 @st.composite
-def words(draw, name="w", scales=(DUREL,)):
+def words(draw, name="w", scales=(DUREL,), prefix="", edge=""):
     scale = draw(st.sampled_from(scales))
     # A whole identifier in quotes, with no other quote in its file, would read as a spreadsheet's quoting.
     identifiers = draw(
         st.lists(NAMES.filter(lambda text: text[-1] != '"'), min_size=2, max_size=5, unique=True)
     )
-    uses = []
+    identifiers, uses = [prefix + identifier for identifier in identifiers], []
     for identifier in identifiers:
         before, after = (draw(st.text(LETTERS + " ,\u2028", max_size=4)) for _ in range(2))
-        context, start = f"{before} word {after}", len(before) + 1
+        context, start = f"{edge}{before} word {after}{edge}", len(edge + before) + 1
         uses.append(
             Use(identifier, draw(st.sampled_from("12")), context, (start, start + 4), (0, len(context)))
         )
@@ -59,7 +59,9 @@ def test_layouts(tmp_path_factory, layout, data):
     names = data.draw(
         st.lists(st.text('ab/._%é"', min_size=1, max_size=3), min_size=1, max_size=2, unique=True)
     )
-    dataset = Dataset(data.draw(words(name, (DUREL,) if layout == "durel" else ANY_SCALE)) for name in names)
+    # The tools need words with identifiers of their own, and PhiTag trims texts.
+    scales, edge = (DUREL,) if layout == "durel" else ANY_SCALE, "." * (layout == "phitag")
+    dataset = Dataset(data.draw(words(name, scales, prefix, edge)) for name, prefix in zip(names, ("", "z")))
     folder = tmp_path_factory.mktemp(layout)
     save(dataset, folder, layout)
     again = load(folder)
@@ -90,8 +92,9 @@ def test_frames_and_graphs_as_users_build_them():
     assert content(from_pandas(frame)["word"])[1] == [("1", "2", "7", 4), ("2", "3", "7", None)]
     uses = pd.DataFrame({"grouping": [1, 1, 2]}, pd.Index([1, 2, 3], name="identifier"))
     assert list(from_pandas(frame, uses)["word"].groupings) == ["1", "2"]
-    with pytest.raises(InputError, match="line 2: the judgment is empty"):
-        from_pandas(frame.assign(judgment=[4, np.nan]))
+    assert (
+        "line 2: warning: the judgment is missing" in from_pandas(frame.assign(judgment=[4, np.nan])).notes[0]
+    )
 
     graph = nx.Graph([(1, 2, {"weight": 3.5}), (2, 3, {"judgments": {"a": [1, 2], "b": [4]}})])
     word = from_networkx(graph)

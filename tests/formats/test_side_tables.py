@@ -91,7 +91,7 @@ def test_machine_scores(tmp_path):
     scored = with_machine_scores(DATA, write(tmp_path, {"s.tsv": rows}) / "s.tsv")
     found = [word.machine_scores for word in scored.values()]
     assert [(*one.first, *one.second, *one.score) for one in found] == [(0, 2, -0.25), (2, 0, 0.1)]
-    for row, cause in ((["a", "b", "nan"], "no number"), (["b", "x", "1"], "unknown identifier 'x'")):
+    for row, cause in ((["a", "b", "high"], "no number"), (["b", "x", "1"], "unknown identifier 'x'")):
         with pytest.raises(InputError, match=f"line 4: .*{cause}"):
             with_machine_scores(DATA, write(tmp_path, {"s.tsv": [*rows, row]}) / "s.tsv")
 

@@ -155,7 +155,7 @@ def test_typed_cells_of_a_workbook(tmp_path):
         ("t.csv", "", None, "empty"),
         ("t.csv", JUDGMENTS[:1], None, "no rows"),
         ("t.csv", JUDGMENTS[1:], None, "no header"),
-        ("t.csv", [row[:2] + row[3:] for row in JUDGMENTS], 1, "missing column 'annotator'"),
+        ("t.csv", [row[:3] + row[4:] for row in JUDGMENTS], 1, "missing column 'judgment'"),
         ("t.csv", [[*row, row[3]] for row in JUDGMENTS], 1, "two columns"),
         ("t.csv", changed(JUDGMENTS, 2, "comment", "a\tb"), 3, "has 7"),
         ("t.csv", plain(JUDGMENTS)[:-14], 4, "has 2"),

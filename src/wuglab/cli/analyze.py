@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Data, Figures, Jobs, Out, Reading, Seed, given, progress_bar, read_data
+from wuglab.cli.common import Figures, Jobs, Out, Reading, Seed, Sources, given, progress_bar, read_data
 from wuglab.errors import require
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class ChangeOptions:
 
 
 def prepare(
-    data: Path,
+    data: Path | list[Path],
     reading: Reading,
     finding: MethodOptions | None,
     evidence: EvidenceOptions | None,
@@ -105,7 +105,7 @@ def tell(result: "Analysis") -> None:
 
 
 def command(
-    data: Data,
+    data: Sources,
     *,
     out: Out = Path("analysis"),
     annotator_names: Annotated[

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     from wuglab.parallel import Progress
 
 Data = Annotated[Path, Parameter(help="A release, word or DURel/PhiTag folder, a zip, or a judgments table.")]
+Sources = Annotated[
+    list[Path],
+    Parameter(
+        help="A release, word or DURel/PhiTag folder, a zip, or a table. Several are joined.", negative=()
+    ),
+]
 Out = Annotated[Path, Parameter(help="Folder for the results.")]
 Seed = Annotated[int, Parameter(help="The same seed gives the same results.")]
 Jobs = Annotated[int | None, Parameter(help="Number of workers. Default: one per core.")]
@@ -45,6 +51,8 @@ class ReadingOptions:
         The periods, earliest first, such as old,new.
     exclude_annotators
         Leave out the judgments of these people, separated by commas.
+    weights
+        A pair's weight is the median (default) or the mean of its annotators' votes.
     columns
         A table's own names for the columns, such as identifier1=id_a,identifier2=id_b.
     encoding
@@ -55,6 +63,7 @@ class ReadingOptions:
     scale: str | None = None
     periods: str | None = None
     exclude_annotators: str | None = None
+    weights: Literal["median", "mean"] | None = None
     columns: str | None = None
     encoding: str | None = None
 
@@ -68,7 +77,7 @@ def load_options(reading: Reading) -> dict[str, Any]:
     return {name: names(text) if name in lists else text for name, text in given(reading).items()}
 
 
-def read_data(data: Path, reading: Reading = None, **defaults: Any) -> "Dataset":
+def read_data(data: Path | list[Path], reading: Reading = None, **defaults: Any) -> "Dataset":
     """Load the data, and show its warnings and the order of its periods. `defaults` go to `load`."""
     from wuglab.formats import load
 

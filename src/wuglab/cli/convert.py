@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Data, Out, Reading, read_data
+from wuglab.cli.common import Out, Reading, Sources, read_data
 from wuglab.errors import InputError
 
 Layout = Annotated[
@@ -16,7 +16,7 @@ Anonymize = Annotated[bool, Parameter(help="Replace annotators' names by numbers
 
 
 def command(
-    data: Data,
+    data: Sources,
     *,
     out: Out = Path("converted"),
     to: Layout = "release",
@@ -29,8 +29,9 @@ def command(
 
     dataset = read_data(data, reading)
     # The input may stem from an earlier conversion into that folder, which this one would replace.
-    source, target = data.resolve(), out.resolve()
-    if source == target or (source.is_relative_to(target) and (target / MANIFEST).exists()):
-        raise InputError("holds the data to convert; choose another --out", out)
+    target = out.resolve()
+    for source in map(Path.resolve, data):
+        if source == target or (source.is_relative_to(target) and (target / MANIFEST).exists()):
+            raise InputError("holds the data to convert; choose another --out", out)
     save(dataset, out, to, anonymize, replace=True)
     print(f"Wrote {dataset.summary()} to {out}")

@@ -2,10 +2,10 @@
 
 import sys
 
-from wuglab.cli.common import Data, Reading, load_options
+from wuglab.cli.common import Reading, Sources, load_options
 
 
-def command(data: Data, *, reading: Reading = None) -> None:
+def command(data: Sources, *, reading: Reading = None) -> None:
     """List every problem in a data set, with file and line. Exits with 1 if there is an error."""
     from wuglab.formats import validate
 

@@ -1,6 +1,6 @@
 """Judgments as they were given, and the graphs derived from them."""
 
-from wuglab.data.dataset import Dataset
+from wuglab.data.dataset import Dataset, Words
 from wuglab.data.graph import Edges, Graph, Votes
 from wuglab.data.judgments import Judgments, MachineScores
 from wuglab.data.scale import DUREL, Scale
@@ -18,4 +18,5 @@ __all__ = [
     "Use",
     "Votes",
     "Word",
+    "Words",
 ]

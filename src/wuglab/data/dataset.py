@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 
 from wuglab.data.display import counted, html_table
@@ -9,11 +10,17 @@ from wuglab.data.periods import PeriodOrder, order_periods
 from wuglab.data.word import Word
 from wuglab.errors import require, unknown
 
+Words = Word | Mapping[str, Word] | Iterable[Word]
+
 
 class Dataset(Mapping[str, Word]):
     """Words by name, in alphabetical order. `notes` holds warnings from reading them."""
 
-    def __init__(self, words: Iterable[Word], name: str = "data", notes: Iterable[str] = ()):
+    def __init__(
+        self, words: Iterable[Word] | Mapping[str, Word], name: str = "data", notes: Iterable[str] = ()
+    ):
+        if isinstance(words, Mapping):
+            words = [word if word.name == key else replace(word, name=key) for key, word in words.items()]
         self.name = name
         self.notes = tuple(notes)
         self._words: dict[str, Word] = {}
@@ -21,6 +28,25 @@ class Dataset(Mapping[str, Word]):
             key = unicodedata.normalize("NFC", word.name)
             require(key not in self._words, f"two words are named {key!r}")
             self._words[key] = word
+
+    @classmethod
+    def of(cls, data: "Words") -> "Dataset":
+        """From a word, or a list or dict of words. A dict's keys become their names.
+
+        >>> list(Dataset.of({"bank": Word.from_uses(["a", "b"])}))
+        ['bank']
+        """
+        if isinstance(data, Dataset):
+            return data
+        if isinstance(data, Word):
+            return cls([data], data.name)
+        data = data if isinstance(data, Mapping) or not isinstance(data, Iterable) else list(data)
+        members = data.values() if isinstance(data, Mapping) else data
+        require(
+            isinstance(members, Iterable) and all(isinstance(word, Word) for word in members),
+            "the data must be a Dataset, a Word, or a list or dict of words",
+        )
+        return cls(data)
 
     def select(self, names: Iterable[str]) -> "Dataset":
         """Only these words."""

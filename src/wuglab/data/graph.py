@@ -9,6 +9,8 @@ import numpy as np
 from wuglab.arrays import Bools, Floats, Ints, grouped_median, pair_keys
 from wuglab.data.judgments import Judgments
 
+WEIGHTS = ("median", "mean")
+
 
 class Votes(NamedTuple):
     """One value per pair and annotator, sorted by both: the median of that person's judgments."""
@@ -31,8 +33,8 @@ class Edges(NamedTuple):
 class Graph:
     """The judged pairs of `size` uses, sorted, with `first < second`.
 
-    `weight` is the median of a pair's votes, NaN where nobody could decide. `judged` marks the uses in
-    some pair, and `noise` those with too many undecided votes.
+    `weight` is the median (or the mean) of a pair's votes, NaN where nobody could decide. `judged` marks the
+    uses in some pair, and `noise` those with too many undecided votes.
     """
 
     size: int
@@ -44,7 +46,9 @@ class Graph:
     noise: Bools
 
     @classmethod
-    def aggregate(cls, size: int, judgments: Judgments, noise_share: float) -> "Graph":
+    def aggregate(
+        cls, size: int, judgments: Judgments, noise_share: float, weights: str = "median"
+    ) -> "Graph":
         panel = max(len(judgments.annotators), 1)
         keys = pair_keys(judgments.first, judgments.second, size) * panel + judgments.annotator
         vote_keys, vote_values, _ = grouped_median(keys, judgments.value)
@@ -53,6 +57,12 @@ class Graph:
         first = pairs // max(size, 1)
         second = pairs - first * size
         votes = Votes(np.repeat(np.arange(len(pairs)), counts), vote_keys - vote_pairs * panel, vote_values)
+        if weights == "mean":
+            decided = ~np.isnan(vote_values)
+            sums, numbers = (
+                np.bincount(votes.pair[decided], part, len(pairs)) for part in (vote_values[decided], None)
+            )
+            weight = np.divide(sums, numbers, out=np.full(len(pairs), np.nan), where=numbers > 0)
 
         cast = np.bincount(first, counts, size) + np.bincount(second, counts, size)
         blank = votes.pair[np.flatnonzero(np.isnan(vote_values))]

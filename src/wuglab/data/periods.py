@@ -70,7 +70,7 @@ def order_periods(uses: Iterable[Use]) -> PeriodOrder:
 
 def year_of(use: Use) -> int | None:
     """The first year in the use's `date`."""
-    date = use.extra.get("date", "").strip()
+    date = use.extra.get("date", "").strip().replace("\N{MINUS SIGN}", "-")
     match = _YEAR.search(date)
     return int(match[0]) * (-1 if _BEFORE_OUR_ERA.search(date) else 1) if match else None
 
@@ -88,7 +88,7 @@ def _stated(members: Members) -> Places:
 
 
 def _as_numbers(members: Members) -> Places:
-    parts = {label: _NUMBER.split(label) for label in members}
+    parts = {label: _NUMBER.split(label.replace("\N{MINUS SIGN}", "-")) for label in members}
     # In "before 1950" and "after 1945", the words say more than the numbers.
     if len({part[0].casefold() for part in parts.values()}) > 1:
         return {}

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from wuglab.errors import InputError, require
 
-MAX_POINTS = 11
+MAX_POINTS = 101
+# Finer scales are sliders, on which any value can be chosen.
+MAX_STEPPED_POINTS = 11
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,8 @@ class Scale:
         """From text such as `1-5`, or `1-5:3.5` with a threshold."""
         if isinstance(scale, Scale):
             return scale
-        match = re.fullmatch(
-            r"(-?\d{1,9})(?:[-–]|\.\.)(-?\d{1,9})(?::(-?\d+(?:\.\d+)?))?", "".join(str(scale).split())
-        )
+        text = "".join(str(scale).split()).replace("\N{MINUS SIGN}", "-")
+        match = re.fullmatch(r"(-?\d{1,9})(?:[-–]|\.\.)(-?\d{1,9})(?::(-?\d+(?:\.\d+)?))?", text)
         if not match:
             raise InputError(f"{scale!r} is no scale; write it like 1-5, or 1-5:3.5 with a threshold")
         return cls.between(int(match[1]), int(match[2]), float(match[3]) if match[3] else None)
@@ -51,14 +52,23 @@ class Scale:
     def points(self) -> int:
         return self.high - self.low + 1
 
+    @property
+    def is_slider(self) -> bool:
+        return self.points > MAX_STEPPED_POINTS
+
     def read(self, judgment: object) -> float:
-        """A judgment as arrays hold it. Half points pass, because medians produce them."""
+        """A judgment as arrays hold it. Half points pass, because medians produce them.
+
+        A slider's values are rounded to half points.
+        """
         try:
             value = float(judgment)  # type: ignore[arg-type]
         except (TypeError, ValueError):
             value = math.nan
         if value == self.undecided:
             return math.nan
+        if self.is_slider and self.low <= value <= self.high:
+            return round(2 * value) / 2
         if not (self.low <= value <= self.high and (2 * value).is_integer()):
             raise InputError(f"judgment {judgment!r} is not on the scale {self}")
         return value

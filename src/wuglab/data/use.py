@@ -1,10 +1,19 @@
 """A word in context."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html import escape
 
 Span = tuple[int, int]
+
+_SPAN = re.compile(r"\s*(\d{1,9})\s*:\s*(\d{1,9})\s*(?:[,;]\s*\d+:\d+\s*)*")
+
+
+def read_span(text: str) -> Span | None:
+    """The first span of a cell."""
+    match = _SPAN.fullmatch(text)
+    return (int(match[1]), int(match[2])) if match else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from wuglab.arrays import Bools, Ints
 from wuglab.data.display import counted, html_table
-from wuglab.data.graph import Graph
+from wuglab.data.graph import WEIGHTS, Graph
 from wuglab.data.judgments import NO_ROUND, Judgments, MachineScores
 from wuglab.data.periods import RANK, PeriodOrder, order_periods
+from wuglab.data.rows import PAIR, UNDECIDED, as_rows, frame_judgments, frame_uses, is_frame
 from wuglab.data.scale import DUREL, Scale
 from wuglab.data.use import Use
-from wuglab.errors import InputError, require
+from wuglab.errors import InputError, require, unknown
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +26,7 @@ class Word:
     `uses` is sorted by identifier, so that no result depends on the order of rows, and every array is
     indexed that way. `listed` gives their indexes in the order in which they were supplied.
     A use is noise when at least `noise_share` of its votes are "cannot decide".
+    `weights` says whether a pair's weight is the median or the mean of its votes.
     `gold` maps identifiers to known sense labels.
     `embeddings` has one row per use, in the order of `ids`. A row of NaN is a use without a vector.
     """
@@ -40,11 +42,13 @@ class Word:
     gold: Mapping[str, str] = field(default_factory=dict)
     machine_scores: MachineScores | None = None
     embeddings: NDArray[np.float32] | None = None
+    weights: str = "median"
 
     @classmethod
     def from_uses(cls, uses: Iterable[Use | str], name: str = "word", scale: Scale = DUREL) -> "Word":
-        """A word that has no judgments yet."""
+        """A word that has no judgments yet, from identifiers, `Use` objects or a data frame of uses."""
         require(not isinstance(uses, str), "uses must be a list of identifiers, not one string")
+        uses = frame_uses(uses, name) if is_frame(uses) else uses
         given = [use if isinstance(use, Use) else Use(str(use)) for use in uses]
         ordered = tuple(sorted(given, key=lambda use: use.identifier))
         ids = tuple(use.identifier for use in ordered)
@@ -63,8 +67,11 @@ class Word:
         name: str = "word",
         scale: Scale = DUREL,
     ) -> "Word":
-        """From rows of (use, use, annotator, judgment), each with an optional round at its end."""
-        rows = list(rows)
+        """From rows of (use, use, annotator, judgment), each with an optional round at its end.
+
+        A data frame does as well, with the columns of a release or with these four.
+        """
+        rows = frame_judgments(rows, name) if is_frame(rows) else list(rows)
         require(
             all(len(row) in (4, 5) for row in rows),
             "each judgment is (use, use, annotator, judgment), with an optional round",
@@ -77,7 +84,7 @@ class Word:
             pairs[:, 0].copy(),
             pairs[:, 1].copy(),
             [str(row[2]) for row in rows],
-            [scale.read(row[3]) for row in rows],
+            [np.nan if row[3] is UNDECIDED else scale.read(row[3]) for row in rows],
             [row[4] if len(row) == 5 else NO_ROUND for row in rows],
         )
         return word.with_judgments(judgments)
@@ -87,8 +94,8 @@ class Word:
         return replace(self, judgments=judgments)
 
     def with_machine_scores(self, rows: Iterable[Sequence[Any]]) -> "Word":
-        """The same word with a model's scores, as rows of (use, use, score)."""
-        rows = list(rows)
+        """The same word with a model's scores, as rows or a data frame of (use, use, score)."""
+        rows = as_rows(rows, (*PAIR, "score"), self.name)
         first, second = np.array([self.pair(row[0], row[1]) for row in rows], np.int64).reshape(-1, 2).T
         scores = np.array([row[2] for row in rows], np.float64)
         require(bool(np.isfinite(scores).all()), "machine scores must be finite numbers")
@@ -134,13 +141,16 @@ class Word:
         )
         return replace(self, uses=tuple(uses))
 
-    def without_annotators(self, names: Iterable[str]) -> "Word":
-        """The same word without the judgments of these people."""
-        judgments = self.judgments
-        left_out = np.flatnonzero(np.isin(judgments.annotators, list(names)))
-        if not len(left_out):
-            return self
-        return self.with_judgments(judgments.select(~np.isin(judgments.annotator, left_out)))
+    def with_weights(self, weights: str) -> "Word":
+        """The same word, with the "median" or the "mean" of its votes as a pair's weight.
+
+        >>> word = Word.from_judgments([("a", "b", "x", 1), ("a", "b", "y", 1), ("a", "b", "z", 4)])
+        >>> word.graph.weight, word.with_weights("mean").graph.weight
+        (array([1.]), array([2.]))
+        """
+        if weights not in WEIGHTS:
+            raise unknown("kind of weights", weights, WEIGHTS)
+        return replace(self, weights=weights)
 
     def pair(self, one: str, other: str) -> tuple[int, int]:
         """The indexes of two different uses."""
@@ -153,7 +163,7 @@ class Word:
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph.aggregate(len(self.uses), self.judgments, self.noise_share)
+        return Graph.aggregate(len(self.uses), self.judgments, self.noise_share, self.weights)
 
     @cached_property
     def groupings(self) -> dict[str, Bools]:

@@ -11,7 +11,8 @@ from wuglab.formats.output import Output
 from wuglab.formats.pairs import read_instances, read_pairs, with_machine_scores
 from wuglab.formats.problems import Problem
 from wuglab.formats.text import file_name
-from wuglab.formats.writing import UPLOAD_LAYOUTS, add_instances, add_release, add_uses
+from wuglab.formats.uploads import UPLOAD_LAYOUTS, add_instances, add_uses
+from wuglab.formats.writing import add_release
 
 __all__ = [
     "LAYOUTS",

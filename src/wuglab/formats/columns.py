@@ -1,17 +1,28 @@
 """The kinds of table, and the names that their columns have in each layout."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from wuglab.data.rows import PAIR as PAIR
+from wuglab.data.rows import SENTENCE as SENTENCE
+from wuglab.data.rows import TARGET as TARGET
 from wuglab.formats.text import fold
 
-TARGET, SENTENCE = "indexes_target_token", "indexes_target_sentence"
 USE_COLUMNS = ("lemma", "pos", "date", "grouping", "identifier", "description", "context", TARGET, SENTENCE)
 JUDGMENT_COLUMNS = ("identifier1", "identifier2", "annotator", "judgment", "comment", "lemma")
-PAIR = ("identifier1", "identifier2")
 # PhiTag's code for "cannot decide". It is accepted in every layout, since no scale has it as a point.
 NON_LABEL = "-"
+# What a table of pairs may say about each of its two uses, in columns such as `context1`.
+SIDE_COLUMNS = ("context", "grouping", "date", "pos", TARGET, SENTENCE)
+# Marks a column of one annotator's judgments. The rest of its name is the annotator's.
+PERSON = "judgment:"
+
+_NUMBERED_PERSON = re.compile(r"(?:annotator|worker|rater|coder|judge|judge?ment|rating)\d+")
+
+# For each of our names, those that a user says it has. Only `judgment` can have several.
+Given = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,29 +38,29 @@ class Kind:
     def known(self) -> dict[str, str]:
         return {fold(name): name for names in (*self.required, self.optional) for name in names}
 
-    def rename(self, header: Sequence[str], given: Mapping[str, str]) -> list[str]:
-        """Our names for a header's cells. An alias counts only where the column itself is absent.
-
-        `given` maps our names to the table's own, and comes before all else.
-        """
-        present = set(map(fold, header))
-        ours = {fold(theirs): name for name, theirs in given.items() if fold(theirs) in present}
-        displaced = set(map(fold, ours.values()))
-        header = [
-            ours.get(fold(cell), f"{cell}_original" if fold(cell) in displaced else cell) for cell in header
-        ]
+    def rename(self, header: Sequence[str], given: Given) -> list[str]:
+        """Our names for a header's cells. An alias counts only where the column itself is absent."""
         folded = [fold(cell) for cell in header]
         names = [self.known.get(key, cell.strip()) for key, cell in zip(folded, header)]
+        stated: dict[int, str] = {}
+        for name, titles in given.items():
+            if fold(name) in self.known and (found := [fold(t) for t in titles if fold(t) in folded]):
+                names = [f"{name}_original" if old == name else old for old in names]
+                for position in map(folded.index, found):
+                    stated[position] = PERSON + header[position].strip() if len(titles) > 1 else name
+        names = [stated.get(position, name) for position, name in enumerate(names)]
         for alias, name in self.aliases.items():
-            if alias in folded and name not in names:
+            if alias in folded and name not in names and folded.index(alias) not in stated:
                 names[folded.index(alias)] = name
+        if self is JUDGMENTS and "annotator" not in names and "judgment" not in given:
+            return [PERSON + name if _NUMBERED_PERSON.fullmatch(fold(name)) else name for name in names]
         return names
 
-    def closest(self, names: Sequence[str]) -> tuple[str, ...]:
-        """The required columns that these names come nearest to."""
-        present = set(names)
-        return max(
-            self.required, key=lambda need: (present.issuperset(need), len(present.intersection(need)))
+    def closest(self, present: Collection[str]) -> tuple[str, ...]:
+        """The required columns that these come nearest to."""
+        whole = [need for need in self.required if set(need).issubset(present)]
+        return (
+            whole[0] if whole else max(self.required, key=lambda need: len(set(need).intersection(present)))
         )
 
 
@@ -57,24 +68,34 @@ _WORD = {"target": "lemma", "word": "lemma"}
 _JUDGMENT = {"judgement": "judgment", "label": "judgment"}
 _SENSE = {"senseid": "identifier_sense", "sense": "identifier_sense"}
 
+_USE = {
+    "group": "grouping",
+    "period": "grouping",
+    "indicestargettoken": TARGET,
+    "indicestargetsentence": SENTENCE,
+}
+# pandas ends the columns of a join in _x and _y.
+_SIDES = {
+    f"{alias}{ending}": f"{name}{side}"
+    for alias, name in ({fold(name): name for name in ("identifier", *SIDE_COLUMNS)} | _USE).items()
+    for side, endings in ((1, "1x"), (2, "2y"))
+    for ending in endings
+}
+
 USES = Kind(
     "uses",
     (("identifier",),),
-    (*USE_COLUMNS, "identifier_system", "user"),
-    {
-        **_WORD,
-        "dataid": "identifier",
-        "group": "grouping",
-        "period": "grouping",
-        "indicestargettoken": TARGET,
-        "indicestargetsentence": SENTENCE,
-    },
+    (*USE_COLUMNS, "identifier_system", "user", "sense_id"),
+    {**_WORD, **_USE, "dataid": "identifier", "usageid": "identifier", "example": "context"},
 )
 JUDGMENTS = Kind(
     "judgments",
-    ((*PAIR, "annotator", "judgment"), ("instanceID", "annotator", "judgment")),
-    ("comment", "lemma", "round", "timestamp", "label_set"),
-    {**_WORD, **_JUDGMENT},
+    ((*PAIR, "judgment"), ("instanceID", "judgment"), ("context1", "context2", "judgment")),
+    (
+        *("annotator", "judgments", "comment", "lemma", "round", "timestamp", "label_set"),
+        *(f"{name}{side}" for name in SIDE_COLUMNS for side in (1, 2)),
+    ),
+    {**_WORD, **_JUDGMENT, **_SIDES, "lemmax": "lemma", "judgements": "judgments"},
 )
 INSTANCES = Kind("instances", (PAIR, ("instanceID", "dataIDs")), ("lemma", "label_set", "non_label"), _WORD)
 SCORES = Kind(

@@ -1,19 +1,22 @@
 """Writing a data set in another layout."""
 
-from wuglab.data import Dataset, Word
+import logging
+
+from wuglab.data import Dataset, Words
 from wuglab.errors import unknown
 from wuglab.formats.anonymity import anonymized
 from wuglab.formats.files import PathLike
 from wuglab.formats.networks import to_graphml
 from wuglab.formats.output import Output
 from wuglab.formats.text import file_name
-from wuglab.formats.writing import UPLOAD_LAYOUTS, add_release, add_upload
+from wuglab.formats.uploads import UPLOAD_LAYOUTS, add_upload
+from wuglab.formats.writing import add_release
 
 LAYOUTS = ("release", *UPLOAD_LAYOUTS, "graphml")
 
 
 def save(
-    data: Dataset | Word,
+    data: Words,
     folder: PathLike,
     layout: str = "release",
     anonymize: bool = False,
@@ -25,9 +28,11 @@ def save(
     """
     if layout not in LAYOUTS:
         raise unknown("layout", layout, LAYOUTS)
-    dataset = Dataset([data]) if isinstance(data, Word) else data
+    dataset = Dataset.of(data)
     dataset = anonymized(dataset) if anonymize else dataset
     output = Output(folder, "convert")
+    if layout != "release" and any(word.machine_scores for word in dataset.values()):
+        logging.getLogger("wuglab").warning("Only the layout release keeps a model's scores.")
     if layout == "release":
         add_release(output, dataset)
     elif layout == "graphml":

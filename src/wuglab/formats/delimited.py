@@ -61,6 +61,15 @@ def read_delimited(
     return table
 
 
+def peek_delimited(start: bytes, kinds: Sequence[Kind], dialect: Dialect) -> tuple[Header | None, int]:
+    """From the start of a file: its likeliest header, and the most fields that a line has."""
+    text = start.decode(dialect.encoding or json.detect_encoding(start), "replace")
+    candidates = list(_header_candidates(_split_lines(text)))
+    return Header.find(candidates, kinds, dialect.columns), max(
+        (len(row[1]) for row in candidates), default=0
+    )
+
+
 def _lines(content: bytes, source: str, encoding: str | None) -> list[str]:
     try:
         text = content.decode(encoding or json.detect_encoding(content))
@@ -71,6 +80,10 @@ def _lines(content: bytes, source: str, encoding: str | None) -> list[str]:
             source,
             content.count(b"\n", 0, error.start) + 1,
         ) from None
+    return _split_lines(text)
+
+
+def _split_lines(text: str) -> list[str]:
     # The first line end decides, because in other files a lone CR is part of a context.
     first_end = re.search(r"\r{0,2}\n|\r", text)
     return text.split("\r" if first_end and first_end[0] == "\r" else "\n")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from wuglab.errors import InputError, require, unknown
-from wuglab.formats.columns import JUDGMENTS, USES
+from wuglab.formats.columns import JUDGMENTS, USES, Given
 from wuglab.formats.text import fold, shown
 
 
@@ -12,12 +12,12 @@ from wuglab.formats.text import fold, shown
 class Dialect:
     """`columns` maps our names of columns to the tables' own."""
 
-    columns: Mapping[str, str] = field(default_factory=dict)
+    columns: Given = field(default_factory=dict)
     encoding: str | None = None
 
     @classmethod
     def parse(cls, columns: Mapping[str, str] | str | None, encoding: str | None) -> "Dialect":
-        """`columns` may be text such as `identifier1=id_a,identifier2=id_b`."""
+        """`columns` may be text such as `identifier1=id_a,identifier2=id_b,judgment=anna+ben`."""
         if encoding is not None:
             try:
                 b" ".decode(encoding, "ignore")
@@ -27,11 +27,13 @@ class Dialect:
             entries = [entry.partition("=")[::2] for entry in columns.split(",") if entry.strip()]
         else:
             entries = list((columns or {}).items())
-        known, named = USES.known | JUDGMENTS.known, dict[str, str]()
+        known, named = USES.known | JUDGMENTS.known, dict[str, list[str]]()
         for ours, theirs in entries:
             require(bool(theirs.strip()), f"write {shown(ours)} in --columns like identifier1=id_a")
             if fold(ours) not in known:
                 raise unknown("column", ours.strip(), known.values())
-            require(known[fold(ours)] not in named, f"--columns gives {ours.strip()} twice")
-            named[known[fold(ours)]] = theirs.strip()
+            name = known[fold(ours)]
+            require(name not in named or name == "judgment", f"--columns gives {name} twice")
+            titles = theirs.split("+") if name == "judgment" else [theirs]
+            named.setdefault(name, []).extend(title.strip() for title in titles)
         return cls(named, encoding)

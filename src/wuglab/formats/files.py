@@ -4,18 +4,19 @@ import io
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from wuglab.errors import InputError
+from wuglab.errors import InputError, require
 from wuglab.formats import limits
 from wuglab.formats.dialect import Dialect
 
 PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
 
 EXTENSIONS = (".csv", ".tsv", ".txt", ".tab", ".xlsx")
 DEPTH = 5
@@ -30,27 +31,46 @@ class File:
     source: str
     parts: tuple[str, ...]
     size: int
-    _read: Callable[[], bytes]
+    _read: Callable[[int], bytes]
     dialect: Dialect = AS_FOUND
 
     @classmethod
     def on_disk(cls, path: Path, parts: tuple[str, ...]) -> "File":
         # The file system's own decoding depends on the locale.
         names = tuple(os.fsencode(part).decode(errors="replace") for part in parts)
-        return cls(str(path), names, path.stat().st_size, path.read_bytes)
+        return cls(str(path), names, path.stat().st_size, partial(_read_start, path))
 
     @property
     def stem(self) -> str:
         return os.path.splitext(self.parts[-1])[0]
 
-    def read(self) -> bytes:
-        limits.check(self.size, limits.TABLE_BYTES, "bytes in a table", self.source)
+    @property
+    def suffix(self) -> str:
+        return os.path.splitext(self.parts[-1])[1].lower()
+
+    def read(self, most: int | None = None) -> bytes:
+        """All of it, or the first `most` bytes."""
+        if most is None:
+            limits.check(self.size, limits.TABLE_BYTES, "bytes in a table", self.source)
         try:
-            return self._read()
+            return self._read(self.size + 1 if most is None else most)
         except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise InputError(
                 f"cannot be read: {getattr(error, 'strerror', 0) or error}", self.source
             ) from None
+
+
+def _read_start(path: Path, most: int) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(most)
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    """Each path once."""
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    distinct = {os.path.realpath(path): path for path in (Path(path).expanduser() for path in given)}
+    require(bool(distinct), "name a folder, a zip or a table to read")
+    return list(distinct.values())
 
 
 def is_table(path: Path) -> bool:
@@ -59,19 +79,22 @@ def is_table(path: Path) -> bool:
 
 
 @contextmanager
-def open_files(path: Path) -> Iterator[list[File]]:
+def open_files(path: Path, zips: bool = False) -> Iterator[list[File]]:
+    """With `zips`, a folder's zips count as its subfolders. One that cannot be opened is listed as a file."""
     if not path.exists():
         raise InputError("no such file or folder", path)
     full = Path(os.path.abspath(path))
     if path.is_dir():
-        yield _in_folder(path, full.name)
+        with ExitStack() as stack:
+            listed = _in_folder(path, full.name, (*EXTENSIONS, *[".zip"] * zips))
+            yield [file for entry in listed for file in _unzipped(entry, stack)]
     elif not path.is_file():
         raise InputError("is neither a folder nor an ordinary file", path)
     elif is_table(path):
         yield [File.on_disk(path, (full.parent.name, full.name))]
     else:
         with path.open("rb") as stream, open_zip(stream, str(path)) as archive:
-            yield _in_zip(archive, path)
+            yield _in_zip(archive, path, (path.stem,))
 
 
 def open_zip(stream: BinaryIO, source: str) -> zipfile.ZipFile:
@@ -96,7 +119,7 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".") or (name.startswith("~$") and name.endswith(".xlsx"))
 
 
-def _in_folder(root: Path, name: str) -> list[File]:
+def _in_folder(root: Path, name: str, extensions: tuple[str, ...]) -> list[File]:
     files, seen = [], 0
     folders: list[tuple[Path, tuple[str, ...]]] = [(root, (name,))]
     for folder, parts in folders:
@@ -109,7 +132,7 @@ def _in_folder(root: Path, name: str) -> list[File]:
                 path = folder / entry.name
                 if entry.is_dir() and len(parts) < DEPTH:
                     folders.append((path, (*parts, entry.name)))
-                elif entry.name.lower().endswith(EXTENSIONS):
+                elif entry.name.lower().endswith(extensions):
                     if not path.exists():
                         raise InputError("is a link to a file that does not exist", path)
                     if entry.is_file():
@@ -117,12 +140,23 @@ def _in_folder(root: Path, name: str) -> list[File]:
     return sorted(files, key=lambda file: file.parts)
 
 
-def _in_zip(archive: zipfile.ZipFile, path: Path) -> list[File]:
-    def read(entry: zipfile.ZipInfo) -> bytes:
+def _unzipped(file: File, stack: ExitStack) -> list[File]:
+    if file.suffix != ".zip":
+        return [file]
+    path = Path(file.source)
+    try:
+        archive = stack.enter_context(open_zip(stack.enter_context(path.open("rb")), file.source))
+        return _in_zip(archive, path, file.parts)
+    except InputError:
+        return [file]
+
+
+def _in_zip(archive: zipfile.ZipFile, path: Path, root: tuple[str, ...]) -> list[File]:
+    def read(entry: zipfile.ZipInfo, most: int) -> bytes:
         if entry.flag_bits & 1:
             raise RuntimeError("it needs a password")
         with archive.open(entry) as stream:
-            return stream.read(entry.file_size + 1)
+            return stream.read(most)
 
     files = []
     for entry in archive.filelist:
@@ -134,5 +168,5 @@ def _in_zip(archive: zipfile.ZipFile, path: Path) -> list[File]:
         if ".." in parts:
             raise InputError(f"the entry {name!r} points outside the zip", path)
         if name.lower().endswith(EXTENSIONS) and not any(map(_is_hidden, parts)):
-            files.append(File(f"{path}/{name}", (path.stem, *parts), entry.file_size, partial(read, entry)))
+            files.append(File(f"{path}/{name}", (*root, *parts), entry.file_size, partial(read, entry)))
     return sorted(files, key=lambda file: file.parts)

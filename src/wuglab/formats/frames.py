@@ -1,14 +1,17 @@
 """To and from pandas."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from wuglab.data import Dataset, Scale, Word
+from wuglab.data import Dataset, Scale, Word, Words
+from wuglab.data.rows import cell_text
 from wuglab.errors import require
-from wuglab.formats.columns import JUDGMENTS, NON_LABEL, SENSES, USES, Kind
+from wuglab.formats.columns import JUDGMENTS, NON_LABEL, SENSES, USES, Given, Kind
 from wuglab.formats.problems import Problems
 from wuglab.formats.records import Columns, judgment_columns, use_columns
-from wuglab.formats.table import Header, Table, cell_text, checked
+from wuglab.formats.request import Reader, Request
+from wuglab.formats.shapes import one_row_each
+from wuglab.formats.table import Header, Table, checked
 from wuglab.formats.text import each, guard
 from wuglab.formats.words import build_words, lemmas_of
 
@@ -24,14 +27,14 @@ class Frames(NamedTuple):
     senses: "pd.DataFrame"
 
 
-def to_pandas(data: Dataset | Word) -> Frames:
+def to_pandas(data: Words) -> Frames:
     """One row per judgment, use and sense node. `lemma` is the word's name.
 
     "Cannot decide" is NaN in `judgment`, so that it stays out of means, and True in `undecided`.
     """
     import pandas as pd
 
-    words = [data] if isinstance(data, Word) else list(data.values())
+    words = list(Dataset.of(data).values())
     require(bool(words), "the data set has no words")
 
     def frame(parts: Sequence[Columns]) -> "pd.DataFrame":
@@ -50,8 +53,8 @@ def to_pandas(data: Dataset | Word) -> Frames:
 
     judgments = frame([judgment_columns(word) for word in words])
     judgments["undecided"] = judgments["judgment"].isna()
-    if "round" in judgments:
-        judgments["round"] = judgments["round"].astype("Int64")
+    judgments["round"] = judgments.get("round", None)
+    judgments = judgments.astype({"round": "Int64", "judgment": "float64"})
     return Frames(
         judgments, frame([use_columns(word) for word in words]), frame([senses(word) for word in words])
     )
@@ -64,15 +67,19 @@ def from_pandas(
     *,
     scale: Scale | str | None = None,
     name: str = "word",
+    **options: Any,
 ) -> Dataset:
     """Words from frames with the columns of a release, checked like files.
 
     `lemma` tells words apart; without it there is one word, called `name`. In messages, line 1 is a frame's
-    first row.
+    first row. `options` are those of `load`, such as `periods` and `columns`.
     """
     require(judgments is not None or uses is not None, "give judgments, uses or both")
     given = ((JUDGMENTS, judgments), (USES, uses), (SENSES, senses))
-    tables = {kind: _table(frame, kind) for kind, frame in given if frame is not None}
+    reader = Reader(Request.parse(scale=scale, **options), Problems())
+    columns = reader.request.dialect.columns
+    tables = {kind: frame_table(frame, kind, columns) for kind, frame in given if frame is not None}
+    reader.titles.update(title for table in tables.values() for title in table.titles)
     if JUDGMENTS in tables:
         table = tables[JUDGMENTS]
         for column in {"annotator", "comment"} & table.columns.keys():
@@ -81,22 +88,24 @@ def from_pandas(
         table.columns["judgment"] = [
             NON_LABEL if flag == "True" and not text else text for text, flag in zip(table["judgment"], flags)
         ]
-    problems, lemmas = Problems(), lemmas_of(tables)
-    chosen = None if scale is None else Scale.parse(scale)
-    words = build_words(lemmas[0] if len(lemmas) == 1 else name, tables, False, chosen, problems)
-    return Dataset(words.values(), notes=problems.notes())
+        tables[JUDGMENTS] = one_row_each(table, reader.problems)
+    lemmas = lemmas_of(tables)
+    words = build_words(lemmas[0] if len(lemmas) == 1 else name, tables, False, reader)
+    return reader.finish(words.values(), "data", "the frames")
 
 
-def _table(frame: "pd.DataFrame", kind: Kind) -> Table:
+def frame_table(frame: "pd.DataFrame", kind: Kind, given: Given | None = None) -> Table:
     source = f"the frame of {kind.name}"
     if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
         frame = frame.reset_index()
-    header = checked(Header.find([(0, [str(name) for name in frame.columns], "")], (kind,), {}), kind, source)
+    header = checked(
+        Header.find([(0, [str(name) for name in frame.columns], "")], (kind,), given or {}), kind, source
+    )
     values = frame.astype(object).where(frame.notna(), None)
     rows = ([cell_text(value) for value in row] for row in values.itertuples(index=False, name=None))
     table = header.collect(enumerate(rows, 1), source)
     require(
-        "instanceID" not in table or "identifier1" in table,
+        kind is not JUDGMENTS or "instanceID" not in table or "identifier1" in table,
         "join PhiTag's judgments to their instances first",
     )
     return table

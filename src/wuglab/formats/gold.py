@@ -51,10 +51,14 @@ def read_gold_file(file: File, words: Mapping[str, Word], problems: Problems) ->
     """The labels that one table has for these words."""
     known = {use for word in words.values() for use in word.ids}
     table = read_table(file, (GOLD,), problems, lambda table: count_known(table, known))
+    return gold_by_word(table, words, problems)
+
+
+def gold_by_word(table: Table, words: Mapping[str, Word], problems: Problems) -> dict[str, dict[str, str]]:
     if "lemma" in table:
         parts = table.split(each(lambda text: clean(unguard(text)), table["lemma"]))
     elif len(words) > 1:
-        raise InputError("missing column 'lemma', which says whose use each row labels", file.source)
+        raise InputError("missing column 'lemma', which says whose use each row labels", table.source)
     else:
         parts = dict.fromkeys(words, table)
     return {name: read_gold(part, words[name], problems) for name, part in parts.items() if name in words}

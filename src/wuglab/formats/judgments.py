@@ -1,18 +1,19 @@
 """From tables of judgments and instances to `Judgments`."""
 
-import math
 from collections.abc import Collection
-from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from wuglab.arrays import Bools, Ints
-from wuglab.data import DUREL, Judgments, Scale, Word
+from wuglab.data import Judgments, MachineScores, Word
 from wuglab.data.judgments import NO_ROUND
-from wuglab.errors import InputError
 from wuglab.formats.columns import NON_LABEL, PAIR
 from wuglab.formats.identifiers import UNKNOWN, no_such_use, resolve
 from wuglab.formats.problems import Problems
+from wuglab.formats.request import Reader
+from wuglab.formats.scales import other_scale, read_answer, scoring_models
+from wuglab.formats.shapes import is_skipped
 from wuglab.formats.table import Table
 from wuglab.formats.text import clean, each, number, shown, unguard
 from wuglab.formats.uses import lookalikes
@@ -21,14 +22,42 @@ _FIELDS = (*PAIR, "annotator", "judgment", "round", "lemma", "label_set")
 _NO_COMMENT = ("", "-", "comment")
 
 
-def read_judgments(table: Table, word: Word, problems: Problems) -> Judgments:
-    """The rows of one word, whose uses and scale are known."""
-    first, second, kept = read_ends(table, word, problems)
-    values = np.array(each(lambda text: _value(text, word.scale), table["judgment"]), np.float64)
-    for row in np.flatnonzero(np.isinf(values)):
-        problems.error(_off_scale(table["judgment"][row], word.scale), table.source, table.lines[row])
-        kept[row] = False
+def with_answers(word: Word, table: Table, reader: Reader) -> Word:
+    """The word with the table's judgments. Those that a model gave become its machine scores."""
+    problems = reader.problems
     annotators = each(lambda text: clean(unguard(text)), table["annotator"])
+    reader.annotators.update(annotators)
+    excluded = set(reader.request.excluded).intersection(annotators)
+    models = [name for name in scoring_models(table, annotators, word.scale) if name not in excluded]
+    if len(models) > 1:
+        problems.error(
+            f"holds the scores of several models, {shown(models[0])} and {shown(models[1])}; "
+            "keep one, or leave the others out with --exclude-annotators",
+            table.source,
+        )
+    elif models:
+        problems.warn(
+            f"the answers of {shown(models[0])} are no points of a scale, so they count as a model's scores",
+            table.source,
+        )
+        scored = table.select([row for row, name in enumerate(annotators) if name == models[0]])
+        word = replace(word, machine_scores=read_scores(scored, "judgment", word, problems))
+    if left_out := excluded.union(models):
+        rows = [row for row, name in enumerate(annotators) if name not in left_out]
+        table, annotators = table.select(rows), [annotators[row] for row in rows]
+    if not reader.request.scale and not any(table["label_set"]):
+        reader.default_answers.update(table["judgment"])
+    return word.with_judgments(_read_judgments(table, annotators, word, problems))
+
+
+def _read_judgments(table: Table, annotators: list[str], word: Word, problems: Problems) -> Judgments:
+    first, second, kept = read_ends(table, word, problems)
+    values = np.array(each(lambda text: read_answer(text, word.scale), table["judgment"]), np.float64)
+    hint = other_scale(table, word.scale) if np.isinf(values).any() else ""
+    for row in np.flatnonzero(np.isinf(values)):
+        message = f"judgment {shown(table['judgment'][row])} is not on the scale {word.scale}{hint}"
+        problems.error(message, table.source, table.lines[row])
+        kept[row] = False
     if "" in annotators:
         for line in (line for line, name in zip(table.lines, annotators) if not name):
             problems.error("the annotator is empty", table.source, line)
@@ -59,18 +88,16 @@ def read_ends(table: Table, word: Word, problems: Problems) -> tuple[Ints, Ints,
     return first, second, kept
 
 
-def _value(text: str, scale: Scale) -> float:
-    """NaN for "cannot decide", infinity for what is no judgment."""
-    with suppress(InputError):
-        return math.nan if text.strip() == NON_LABEL else scale.read(number(text))
-    return math.inf
-
-
-def _off_scale(text: str, scale: Scale) -> str:
-    if not text.strip():
-        return "the judgment is empty; fill it in or delete the row"
-    hint = "; for another scale, give one such as --scale 1-5" if number(text).is_integer() else ""
-    return f"judgment {shown(text)} is not on the scale {scale}{hint}"
+def read_scores(table: Table, column: str, word: Word, problems: Problems) -> MachineScores:
+    first, second, kept = read_ends(table, word, problems)
+    scores = np.array(each(number, table[column]), np.float64)
+    for row in np.flatnonzero(~np.isfinite(scores)):
+        if is_skipped(text := table[column][row]) or text.strip() == NON_LABEL:
+            problems.warn("the score is missing, so the row is left out", table.source, table.lines[row])
+        else:
+            problems.error(f"score {shown(text)} is no number", table.source, table.lines[row])
+        kept[row] = False
+    return MachineScores(first[kept], second[kept], scores[kept])
 
 
 def _rounds(table: Table, problems: Problems) -> Ints:
@@ -86,24 +113,6 @@ def _rounds(table: Table, problems: Problems) -> Ints:
             "the round is no whole number from 0 up, and is left out", table.source, table.lines[row]
         )
     return np.maximum(rounds, NO_ROUND)
-
-
-def declared_scale(table: Table) -> Scale:
-    """The scale that the column `label_set` states, or else DURel's."""
-    scales: dict[Scale, None] = {}
-    for text in dict.fromkeys(table.columns.get("label_set", ())):
-        if text.strip():
-            points = sorted(map(number, text.split(",")))
-            line = table.lines[table["label_set"].index(text)]
-            try:
-                if not all(point.is_integer() for point in points) or set(np.diff(points)) != {1}:
-                    raise InputError("it must list consecutive whole numbers")
-                scales[Scale.between(int(points[0]), int(points[-1]))] = None
-            except InputError as error:
-                raise InputError(f"label set {shown(text)}: {error}", table.source, line) from None
-            if len(scales) > 1:
-                raise InputError("the judgments of one word have different label sets", table.source, line)
-    return next(iter(scales), DUREL)
 
 
 def instance_pairs(instances: Table, known: Collection[str], problems: Problems) -> Table:

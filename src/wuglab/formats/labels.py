@@ -3,22 +3,27 @@
 from collections.abc import Set
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from wuglab.arrays import Ints, number_by_size
-from wuglab.data import Dataset, Word
+from wuglab.data import Dataset, Word, Words
+from wuglab.data.rows import is_frame
 from wuglab.errors import InputError
-from wuglab.formats.columns import CLUSTERS
+from wuglab.formats.columns import CLUSTERS, GOLD
 from wuglab.formats.files import File, PathLike, is_table, open_files
-from wuglab.formats.gold import is_label, read_gold_file
+from wuglab.formats.frames import frame_table
+from wuglab.formats.gold import gold_by_word, is_label, read_gold_file
 from wuglab.formats.identifiers import UNKNOWN, count_known, no_such_use, resolve
 from wuglab.formats.layouts import only
 from wuglab.formats.problems import Problems
 from wuglab.formats.reading import read_table
 from wuglab.formats.table import Table
 from wuglab.formats.text import clean, each, file_name, number, shown, unguard, word_name
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Labels(NamedTuple):
@@ -106,15 +111,20 @@ def _read_labels(table: Table, word: Word) -> Labels:
     return Labels(labels, {int(labels[use]): name for use, name in sorted(names.items())})
 
 
-def with_gold(dataset: Dataset, path: PathLike) -> Dataset:
-    """The data set with known senses, from a table of `lemma`, `identifier` and `sense`."""
-    problems, table = Problems(), Path(path)
-    with open_files(table) as files:
-        if not is_table(table):
-            raise InputError("must be one table with the columns lemma, identifier and sense", table)
-        gold = read_gold_file(files[0], dataset, problems)
+def with_gold(data: Words, source: "PathLike | pd.DataFrame") -> Dataset:
+    """The data set with known senses, from a table or data frame of `lemma`, `identifier` and `sense`."""
+    dataset, problems = Dataset.of(data), Problems()
+    if is_frame(source):
+        gold = gold_by_word(frame_table(source, GOLD), dataset, problems)
+    else:
+        with open_files(Path(source)) as files:
+            if not is_table(Path(source)):
+                raise InputError("must be one table with the columns lemma, identifier and sense", source)
+            gold = read_gold_file(files[0], dataset, problems)
     problems.log()
     if not any(gold.values()):
-        raise InputError("has no sense for any use of these words", table)
+        raise InputError(
+            "has no sense for any use of these words", "the frame" if is_frame(source) else source
+        )
     words = (replace(word, gold=gold.get(name, {})) for name, word in dataset.items())
     return Dataset(words, dataset.name, dataset.notes)

@@ -10,18 +10,31 @@ from wuglab.data import Dataset, Scale, Word
 from wuglab.data.display import counted
 from wuglab.errors import InputError
 from wuglab.formats import limits
-from wuglab.formats.columns import GOLD, INSTANCES, JUDGMENTS, PAIR, SENSE_JUDGMENTS, SENSES, USES, Kind
-from wuglab.formats.files import File, PathLike, is_table, open_files
+from wuglab.formats.columns import (
+    GOLD,
+    INSTANCES,
+    JUDGMENTS,
+    PAIR,
+    SCORES,
+    SENSE_JUDGMENTS,
+    SENSES,
+    USES,
+    Kind,
+)
+from wuglab.formats.delimited import Evidence
+from wuglab.formats.files import File, Paths, as_paths, is_table, open_files
 from wuglab.formats.gold import add_release_gold
 from wuglab.formats.identifiers import count_known
+from wuglab.formats.joining import Part, join
 from wuglab.formats.judgments import join_instances
 from wuglab.formats.layouts import Bundle, check_size, classify, find_bundles
 from wuglab.formats.problems import Problem, Problems
 from wuglab.formats.reading import read_table
-from wuglab.formats.request import Names, Request
+from wuglab.formats.request import Names, Reader, Request
+from wuglab.formats.shapes import one_row_each
+from wuglab.formats.spans import spans_fit
 from wuglab.formats.table import Table
 from wuglab.formats.text import shown, word_name
-from wuglab.formats.uses import spans_fit
 from wuglab.formats.words import Tables, build_words, lemmas_of
 
 
@@ -52,7 +65,7 @@ class Validation(NamedTuple):
 
 
 def load(
-    path: PathLike,
+    path: Paths,
     words: Names | None = None,
     scale: Scale | str | None = None,
     *,
@@ -60,6 +73,7 @@ def load(
     exclude_annotators: Names | None = None,
     columns: Mapping[str, str] | str | None = None,
     encoding: str | None = None,
+    weights: str = "median",
 ) -> Dataset:
     """Read a release, one word's folder, DURel's or PhiTag's files, a zip of those, or a single table.
 
@@ -68,7 +82,7 @@ def load(
     Parameters
     ----------
     path
-        The folder, zip or table.
+        The folder, zip or table. Several are joined, and a judgment that two of them hold counts once.
     words
         Keep only these words.
     scale
@@ -81,18 +95,20 @@ def load(
         The tables' own names for our columns, such as `{"identifier1": "id_a"}`.
     encoding
         The encoding of text that is not UTF-8 or UTF-16, such as "cp1252".
+    weights
+        Whether a pair's weight is the "median" or the "mean" of its annotators' votes.
 
     Examples
     --------
     >>> list(load("examples/data", words=["plane"], periods=["2", "1"])["plane"].groupings)
     ['2', '1']
     """
-    request = Request.parse(words, scale, periods, exclude_annotators, columns, encoding)
-    return _read(Path(path), request, Problems())
+    request = Request.parse(words, scale, periods, exclude_annotators, columns, encoding, weights)
+    return _read(as_paths(path), Reader(request, Problems()))
 
 
 def validate(
-    path: PathLike, words: Names | None = None, scale: Scale | str | None = None, **options: Any
+    path: Paths, words: Names | None = None, scale: Scale | str | None = None, **options: Any
 ) -> Validation:
     """Read like `load`, with its options, but list every problem instead of stopping at the first error.
 
@@ -102,85 +118,108 @@ def validate(
     problems, dataset = Problems(thorough=True), Dataset(())
     request = Request.parse(words, scale, **options)
     with problems.caught():
-        dataset = _read(Path(path), request, problems)
+        dataset = _read(as_paths(path), Reader(request, problems))
     return Validation(problems.listed(), dataset)
 
 
-def _read(path: Path, request: Request, problems: Problems) -> Dataset:
-    wanted, scale = request.words, request.scale
-    path = path.expanduser()
-    with open_files(path) as files:
-        files = [replace(file, dialect=request.dialect) for file in files]
+def _read(paths: list[Path], reader: Reader) -> Dataset:
+    parts = [part for path in paths for part in _read_path(path, reader, alone=len(paths) == 1)]
+    found = join(parts, reader.problems)
+    if not found and not reader.problems.thorough:
+        raise InputError("holds no uses and no judgments", paths[0])
+    # Only judgments state a scale, so a word that has none yet takes that of the others.
+    if len(scales := {word.scale for word in found.values() if len(word.judgments)}) == 1:
+        found = {name: replace(word, scale=next(iter(scales))) for name, word in found.items()}
+    full = Path(os.path.abspath(paths[0]))
+    name = (full.parent.name if full.name == "data" else full.name) if full.is_dir() else full.stem
+    return reader.finish(found.values(), word_name(os.fsencode(name).decode(errors="replace")), str(paths[0]))
+
+
+def _read_path(path: Path, reader: Reader, alone: bool) -> list[Part]:
+    """One part for each round that lies there, or else one for all."""
+    source, problems = str(path), reader.problems
+    with open_files(path, zips=True) as files:
+        files = [replace(file, dialect=reader.request.dialect) for file in files]
         if is_table(path):
-            name, found = files[0].stem, _read_lone_table(path, files[0], scale, problems)
+            return [Part(source, _read_lone_table(path, files[0], reader))]
+        bundles = find_bundles(files, source, problems)
+        rounds: dict[tuple[str, ...], list[Bundle]] = {}
+        for bundle in bundles:
+            rounds.setdefault(bundle.origin, []).append(bundle)
+        wanted = reader.request.words if alone and len(rounds) == 1 else None
+        if wanted and {bundle.name for bundle in bundles}.issuperset(wanted):
+            check_size([bundle for bundle in bundles if bundle.name in wanted], source)
         else:
-            full = Path(os.path.abspath(path))
-            name = (full.parent.name if full.name == "data" else full.name) if path.is_dir() else path.stem
-            bundles = find_bundles(files, str(path), problems)
-            found = _read_bundles(bundles, wanted, scale, problems, str(path))
-            own = {file for bundle in bundles for file in bundle.files.get(GOLD, ())}
-            found = add_release_gold(found, [file for file in files if file not in own], full, problems)
-    if not found and not problems.thorough:
-        raise InputError("holds no uses and no judgments", path)
-    try:
-        dataset = request.apply(Dataset(found.values()), str(path), problems)
-    except InputError as error:
-        raise InputError(error.message, path) from None
-    return Dataset(dataset.values(), word_name(name), problems.notes())
+            wanted = None
+            check_size(bundles, source)
+        own = {file for bundle in bundles for file in bundle.files.get(GOLD, ())}
+        others, full = [file for file in files if file not in own], Path(os.path.abspath(path))
+        return [
+            Part(
+                str(path.joinpath(*origin[1:])),
+                add_release_gold(_read_bundles(group, wanted, reader, source), others, full, problems),
+                bool(origin),
+            )
+            for origin, group in rounds.items()
+        ]
 
 
-def _read_lone_table(path: Path, file: File, scale: Scale | None, problems: Problems) -> dict[str, Word]:
+def _read_lone_table(path: Path, file: File, reader: Reader) -> dict[str, Word]:
     kind, prefix = classify(file)
-    table = read_table(file, (USES, JUDGMENTS) if kind is USES else (JUDGMENTS, USES), problems, spans_fit)
+    table = _read_table(file, (USES, JUDGMENTS) if kind is USES else (JUDGMENTS, USES), reader, spans_fit)
     tables: Tables = {table.kind: table}
     if _needs_instances(table):
-        bundle = Bundle("", {JUDGMENTS: [file]})
-        for sibling in (
-            File.on_disk(other, (other.name,)) for other in path.parent.iterdir() if other.is_file()
-        ):
+        bundle = Bundle("", files={JUDGMENTS: [file]})
+        for other in filter(Path.is_file, path.parent.iterdir()):
+            sibling = replace(File.on_disk(other, (other.name,)), dialect=file.dialect)
             sibling_kind, sibling_prefix = classify(sibling)
             if sibling_kind and sibling_kind is not JUDGMENTS and sibling_prefix == prefix:
                 bundle.files.setdefault(sibling_kind, []).append(sibling)
-        tables = _read_tables(bundle, problems)
+        tables = _read_tables(bundle, reader)
+    elif table.kind is JUDGMENTS:
+        tables = {JUDGMENTS: one_row_each(table, reader.problems)}
     lemmas = lemmas_of(tables) if tables else []
     name = lemmas[0] if len(lemmas) == 1 else prefix or word_name(file.parts[0] if kind else file.stem)
-    return build_words(name, tables, False, scale, problems)
+    return build_words(name, tables, False, reader)
 
 
 def _read_bundles(
-    bundles: list[Bundle], wanted: list[str] | None, scale: Scale | None, problems: Problems, source: str
+    bundles: list[Bundle], wanted: list[str] | None, reader: Reader, source: str
 ) -> dict[str, Word]:
-    has_siblings = len(bundles) > 1
+    problems, has_siblings = reader.problems, len(bundles) > 1
     has_uses = any(USES in bundle.files for bundle in bundles)
-    if wanted and {bundle.name for bundle in bundles}.issuperset(wanted):
-        bundles = [bundle for bundle in bundles if bundle.name in wanted]
-    check_size(bundles, source)
     found: dict[str, Word] = {}
     for bundle in bundles:
-        tables, name = _read_tables(bundle, problems), bundle.name
+        if wanted and bundle.name not in wanted:
+            continue
+        tables, name = _read_tables(bundle, reader), bundle.name
         if has_uses and USES not in bundle.files:
             problems.warn("has no table of uses, so no texts and periods", bundle.files[JUDGMENTS][0].source)
-        if tables and name == "data" and not has_siblings:
+        if tables and not bundle.is_named_after_word and not has_siblings:
             name = next(iter(lemmas_of(tables)), name)
-        for word in build_words(name, tables, has_siblings, scale, problems).values():
+        for word in build_words(name, tables, has_siblings, reader).values():
             if found.setdefault(word.name, word) is not word:
                 problems.error(
                     f"the word {shown(word.name)} is also in other files", next(iter(tables.values())).source
                 )
         limits.check(len(found), limits.WORDS, "words", source)
-    # Only judgments state a scale, so a word that has none yet takes that of the others.
-    if len(scales := {word.scale for word in found.values() if len(word.judgments)}) == 1:
-        found = {name: replace(word, scale=next(iter(scales))) for name, word in found.items()}
     return found
 
 
 def _needs_instances(table: Table) -> bool:
-    return table.kind is JUDGMENTS and not all(name in table for name in PAIR)
+    return table.kind is JUDGMENTS and "instanceID" in table and not all(name in table for name in PAIR)
 
 
-def _read_tables(bundle: Bundle, problems: Problems) -> Tables:
+def _read_table(file: File, kinds: tuple[Kind, ...], reader: Reader, evidence: Evidence) -> Table:
+    table = read_table(file, kinds, reader.problems, evidence)
+    reader.titles.update(table.titles)
+    return table
+
+
+def _read_tables(bundle: Bundle, reader: Reader) -> Tables:
     """The bundle's readable tables, or none if neither its uses nor its judgments are."""
     tables: dict[Kind, Table] = {}
+    problems = reader.problems
 
     def evidence(table: Table) -> int:
         return count_known(table, set(tables[USES]["identifier"])) if USES in tables else spans_fit(table)
@@ -189,15 +228,20 @@ def _read_tables(bundle: Bundle, problems: Problems) -> Tables:
         with problems.caught():
             # DURel leaves an empty instances file where a project has no list of pairs.
             if (file := bundle.file(kind)) and (file.size or kind is not INSTANCES):
-                tables[kind] = read_table(file, (kind,), problems, evidence)
+                table = _read_table(file, (kind,), reader, evidence)
+                tables[kind] = one_row_each(table, problems) if kind is JUDGMENTS else table
 
-    for kind in (USES, JUDGMENTS, SENSES, SENSE_JUDGMENTS, GOLD):
+    for kind in (USES, JUDGMENTS, SCORES, SENSES, SENSE_JUDGMENTS, GOLD):
         read(kind)
     if JUDGMENTS in tables and _needs_instances(tables[JUDGMENTS]):
         read(INSTANCES)
         judgments, instances = tables.pop(JUDGMENTS), tables.pop(INSTANCES, None)
         if instances is not None and "dataIDs" in instances:
             tables[JUDGMENTS] = join_instances(judgments, instances, problems)
+            if USES not in tables and "lemma" not in judgments:
+                problems.warn(
+                    "has no table of uses beside it, so all rows count as one word", judgments.source
+                )
         elif judgments:
             problems.error("names instances, so PhiTag's instances.tsv must lie beside it", judgments.source)
     elif problems.thorough:

@@ -8,11 +8,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from wuglab.data import Judgments, Scale, Use, Word
+from wuglab.data.rows import cell_text
 from wuglab.errors import InputError
 from wuglab.formats.columns import NON_LABEL, USES
 from wuglab.formats.problems import Problems
 from wuglab.formats.records import judgment_columns, use_columns
-from wuglab.formats.table import Table, cell_text
+from wuglab.formats.table import Table
 from wuglab.formats.uses import read_uses
 
 if TYPE_CHECKING:

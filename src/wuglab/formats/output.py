@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = ["Output", "file_name"]
 
 MANIFEST = ".wuglab.json"
+STAGING = ".wuglab-"
 MANIFEST_VERSION = 1
 MANIFEST_BYTES = 50_000_000
 
@@ -90,7 +92,8 @@ class Output:
         after = {path: entry for path, entry in (kept | new).items() if path in new or path not in stale}
 
         self.folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".wuglab-", dir=self.folder) as temporary:
+        self._remove_leftovers()
+        with tempfile.TemporaryDirectory(prefix=STAGING, dir=self.folder) as temporary:
             staging = Path(temporary)
             for path, content in self._files.items():
                 self._stage(staging / "files" / path, content, path)
@@ -104,6 +107,13 @@ class Output:
                 (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (staging / "files" / path).replace(self.folder / path)
             (staging / "after").replace(self.folder / MANIFEST)
+
+    def _remove_leftovers(self) -> None:
+        """A killed command leaves its hidden staging folder, perhaps with names that this one leaves out."""
+        for folder in self.folder.glob(STAGING + "?" * 8):
+            is_folder = folder.is_dir() and not folder.is_symlink()
+            if is_folder and set(os.listdir(folder)) <= {"files", "during", "after"}:
+                shutil.rmtree(folder)
 
     def _read_manifest(self) -> Entries:
         file = self.folder / MANIFEST

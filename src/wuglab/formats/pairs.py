@@ -1,71 +1,108 @@
 """Tables of pairs that refer to a loaded data set: instances and machine scores."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wuglab.data import Dataset, MachineScores, Word
+from wuglab.data import Dataset, MachineScores, Word, Words
+from wuglab.data.rows import is_frame
 from wuglab.errors import InputError
 from wuglab.formats.columns import INSTANCES, JUDGMENTS, PAIR, SCORES, USES, Kind
-from wuglab.formats.files import File, PathLike, is_table, open_files
+from wuglab.formats.files import File, PathLike, Paths, as_paths, is_table, open_files
+from wuglab.formats.frames import frame_table
 from wuglab.formats.identifiers import count_known
-from wuglab.formats.judgments import instance_pairs, read_ends
-from wuglab.formats.layouts import classify, find_bundles
+from wuglab.formats.judgments import instance_pairs, read_ends, read_scores
+from wuglab.formats.layouts import classify, find_instances
 from wuglab.formats.problems import Problems
 from wuglab.formats.reading import read_table
 from wuglab.formats.table import Table
-from wuglab.formats.text import clean, each, number, shown, unguard, word_name
+from wuglab.formats.text import clean, each, shown, unguard, word_name
 from wuglab.formats.words import owners_of, row_lemmas
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Pair = tuple[str, str]
 
 _OTHER_WORD = "\0"
 
 
-def read_pairs(path: PathLike, dataset: Dataset) -> dict[str, list[Pair]]:
-    """The distinct pairs in one table, or in the tables of a folder or zip, for the words that have any."""
-    with open_files(Path(path)) as files:
-        pairs = _read_pairs(files if is_table(Path(path)) else _pair_files(files, INSTANCES), dataset)
+def read_pairs(source: "PathLike | pd.DataFrame", data: Words) -> dict[str, list[Pair]]:
+    """The distinct pairs in a table, a data frame, a folder or a zip, for the words that have any."""
+    with _opened(source, INSTANCES) as tables:
+        pairs = _read_pairs(tables, Dataset.of(data))
     if not pairs:
-        raise InputError("holds no pairs for these words", path)
+        raise InputError("holds no pairs for these words", _name(source))
     return pairs
 
 
-def read_instances(path: PathLike, dataset: Dataset) -> dict[str, list[Pair]]:
-    """The pairs, judged or not, in the instances tables of the data set at `path`. It may have none."""
-    if is_table(Path(path)):
-        return {}
-    with open_files(Path(path)) as files:
-        bundles = find_bundles(files, str(path), Problems())
-        return _read_pairs([file for bundle in bundles for file in bundle.files.get(INSTANCES, ())], dataset)
+def read_instances(path: Paths, data: Words) -> dict[str, list[Pair]]:
+    """The pairs, judged or not, in the instances tables of the data at `path`. It may have none.
+
+    The rounds that `next` wrote there count too.
+    """
+    dataset, found = Dataset.of(data), dict[str, dict[frozenset[str], Pair]]()
+    for source in filterfalse(is_table, as_paths(path)):
+        with open_files(source, zips=True) as files:
+            for group in find_instances(files, str(source)):
+                for name, pairs in _read_pairs(group, dataset, quiet=True).items():
+                    found.setdefault(name, {}).update((frozenset(pair), pair) for pair in pairs)
+    return {name: list(pairs.values()) for name, pairs in found.items()}
 
 
-def with_machine_scores(dataset: Dataset, path: PathLike) -> Dataset:
-    """The data set with a model's scores, from tables of `identifier1`, `identifier2` and `score`."""
-    problems = Problems()
-    columns: dict[str, list[tuple[np.ndarray, ...]]] = {}
-    with open_files(Path(path)) as files:
-        chosen = files if is_table(Path(path)) else _pair_files(files, SCORES)
-        for word, table in _tables_by_word(chosen, SCORES, dataset, problems):
-            first, second, kept = read_ends(table, word, problems)
-            scores = np.array(each(number, table["score"]), np.float64)
-            for row in np.flatnonzero(~np.isfinite(scores)):
-                raise InputError(
-                    f"score {shown(table['score'][row])} is no number", table.source, table.lines[row]
-                )
-            columns.setdefault(word.name, []).append((first[kept], second[kept], scores[kept]))
+def with_machine_scores(data: Words, source: "PathLike | pd.DataFrame") -> Dataset:
+    """The words with a model's scores, on any scale.
+
+    Parameters
+    ----------
+    data
+        A data set, or a word or dict of words.
+    source
+        A table or data frame with `identifier1`, `identifier2` and `score`, or a folder with one per word.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> scores = pd.DataFrame({"identifier1": ["a"], "identifier2": ["b"], "score": [0.83]})
+    >>> with_machine_scores(Word.from_uses(["a", "b"], "bank"), scores)["bank"].machine_scores
+    <1 machine score>
+    """
+    dataset, problems = Dataset.of(data), Problems()
+    found: dict[str, list[MachineScores]] = {}
+    with _opened(source, SCORES) as tables:
+        for word, table in _tables_by_word(tables, SCORES, dataset, problems):
+            found.setdefault(word.name, []).append(read_scores(table, "score", word, problems))
     problems.log()
-    if not columns:
-        raise InputError("holds no scores for these words", path)
+    if not found:
+        raise InputError("holds no scores for these words", _name(source))
     words = dict(dataset)
-    for name, parts in columns.items():
-        words[name] = replace(words[name], machine_scores=MachineScores(*map(np.concatenate, zip(*parts))))
-    return Dataset(words.values(), dataset.name, dataset.notes)
+    for name, parts in found.items():
+        columns = zip(*((part.first, part.second, part.score) for part in parts))
+        words[name] = replace(words[name], machine_scores=MachineScores(*map(np.concatenate, columns)))
+    return Dataset(words, dataset.name, dataset.notes)
 
 
-def _read_pairs(files: list[File], dataset: Dataset) -> dict[str, list[Pair]]:
+@contextmanager
+def _opened(source: Any, kind: Kind) -> Iterator[Sequence[File | Table]]:
+    if is_frame(source):
+        yield [frame_table(source, kind)]
+    else:
+        with open_files(Path(source)) as files:
+            yield files if is_table(Path(source)) else _pair_files(files, kind)
+
+
+def _name(source: Any) -> PathLike:
+    return "the frame" if is_frame(source) else source
+
+
+def _read_pairs(
+    files: Sequence[File | Table], dataset: Dataset, quiet: bool = False
+) -> dict[str, list[Pair]]:
     problems = Problems()
     pairs: dict[str, dict[Pair, Pair]] = {}
     for word, table in _tables_by_word(files, INSTANCES, dataset, problems):
@@ -73,12 +110,13 @@ def _read_pairs(files: list[File], dataset: Dataset) -> dict[str, list[Pair]]:
         for ends in zip(first[kept].tolist(), second[kept].tolist()):
             pair = word.ids[ends[0]], word.ids[ends[1]]
             pairs.setdefault(word.name, {}).setdefault((min(pair), max(pair)), pair)
-    problems.log()
+    if not quiet:
+        problems.log()
     return {name: list(distinct.values()) for name, distinct in pairs.items()}
 
 
 def _tables_by_word(
-    files: list[File], kind: Kind, dataset: Dataset, problems: Problems
+    files: Sequence[File | Table], kind: Kind, dataset: Dataset, problems: Problems
 ) -> Iterator[tuple[Word, Table]]:
     """Rows are assigned by file name, else by lemma, else by identifier. Other words' rows are skipped."""
     uses = [(use, name) for name, word in dataset.items() for use in word.uses]
@@ -87,13 +125,14 @@ def _tables_by_word(
     owners = owners_of((use.identifier, name) for use, name in uses)
     known = {text for use, _ in uses for text in (use.identifier, use.extra.get("identifier_system")) if text}
     loose = set(map(clean, known))
-    named_words = [_named_word(file, dataset) for file in files]
+    named_words = [_named_word(file, dataset) if isinstance(file, File) else None for file in files]
     per_word = any(named_words)
     for file, named in zip(files, named_words):
-        if not file.size:
-            continue
-        table = read_table(file, (kind,), problems, lambda table: count_known(table, known))
-        table = instance_pairs(table, known, problems)
+        if isinstance(file, File):
+            if not file.size:
+                continue
+            file = read_table(file, (kind,), problems, lambda table: count_known(table, known))
+        table = instance_pairs(file, known, problems)
         lemmas = each(lambda text: clean(unguard(text)), table["lemma"])
         keys: Iterable[str]
         if named and len(set(lemmas)) <= 1:

@@ -1,14 +1,17 @@
 """From one file to one table."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from wuglab.errors import InputError
 from wuglab.formats.columns import Kind
-from wuglab.formats.delimited import Evidence, read_delimited
+from wuglab.formats.delimited import Evidence, peek_delimited, read_delimited
 from wuglab.formats.files import File
 from wuglab.formats.problems import Problems
 from wuglab.formats.table import Table
 from wuglab.formats.workbook import read_workbook
+
+GLANCE_BYTES = 65_536
 
 
 def read_table(file: File, kinds: Sequence[Kind], problems: Problems, evidence: Evidence) -> Table:
@@ -21,3 +24,21 @@ def read_table(file: File, kinds: Sequence[Kind], problems: Problems, evidence: 
     if not content.strip():
         raise InputError("the file is empty", file.source)
     return read_delimited(content, file.source, kinds, file.dialect, problems, evidence)
+
+
+class Glance(NamedTuple):
+    """The kind of table that a file's header fits, if any, and whether it has fields enough for judgments."""
+
+    kind: Kind | None
+    is_wide: bool
+
+
+def glance(file: File, kinds: Sequence[Kind]) -> Glance:
+    """For a file whose name does not say what it holds."""
+    try:
+        if file.suffix == ".xlsx":
+            return Glance(read_table(file, kinds, Problems(thorough=True), len).kind, True)
+        header, fields = peek_delimited(file.read(GLANCE_BYTES), kinds, file.dialect)
+    except InputError:
+        return Glance(None, True)
+    return Glance(header.kind if header and not header.missing else None, fields >= 3)

@@ -1,13 +1,16 @@
 """What a user asks of a data set that is being read: which words, whose judgments, in what order."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain
 
 from wuglab.data import Dataset, Scale, Word
-from wuglab.errors import unknown
+from wuglab.errors import InputError, unknown
 from wuglab.formats.dialect import Dialect
 from wuglab.formats.problems import Problems
-from wuglab.formats.text import clean, shown
+from wuglab.formats.scales import check_default_scale
+from wuglab.formats.text import clean, fold, shown
 
 Names = Iterable[str]
 
@@ -21,6 +24,7 @@ class Request:
     periods: list[str] | None
     excluded: list[str]
     dialect: Dialect
+    weights: str
 
     @classmethod
     def parse(
@@ -31,6 +35,7 @@ class Request:
         exclude_annotators: Names | None = None,
         columns: Mapping[str, str] | str | None = None,
         encoding: str | None = None,
+        weights: str = "median",
     ) -> "Request":
         return cls(
             _names([words] if isinstance(words, str) else words),
@@ -38,23 +43,46 @@ class Request:
             _names(periods),
             _names(exclude_annotators) or [],
             Dialect.parse(columns, encoding),
+            weights,
         )
 
-    def apply(self, dataset: Dataset, source: str, problems: Problems) -> Dataset:
-        annotators = sorted({name for word in dataset.values() for name in word.judgments.annotators})
-        for name in self.excluded:
-            if name not in annotators:
-                # With `words`, the files of other words were not read.
-                if self.words is None:
-                    raise unknown("annotator", name, annotators)
+
+@dataclass
+class Reader:
+    """One reading of a data set. It gathers what can be judged only after the last table."""
+
+    request: Request
+    problems: Problems
+    annotators: set[str] = field(default_factory=set)
+    titles: set[str] = field(default_factory=set)
+    default_answers: Counter[str] = field(default_factory=Counter)
+
+    def finish(self, words: Iterable[Word], name: str, source: str) -> Dataset:
+        """The words as they were asked for."""
+        request, dataset = self.request, Dataset(words)
+        if dataset:
+            self._check(source)
+        try:
+            dataset = dataset if request.words is None else dataset.select(request.words)
+            dataset = dataset.map(lambda word: word.with_weights(request.weights))
+            if (periods := request.periods) is not None:
+                dataset = dataset.map(lambda word: word.with_periods(periods))
+        except InputError as error:
+            raise InputError(error.message, source) from None
+        return Dataset(_in_one_order(dataset).values(), name, self.problems.notes())
+
+    def _check(self, source: str) -> None:
+        request, problems = self.request, self.problems
+        for name in set(request.excluded) - self.annotators:
+            if request.words is None:
+                problems.error(str(unknown("annotator", name, sorted(self.annotators))), source)
+            else:  # the files of other words were not read
                 problems.warn(f"these words have no judgments by {shown(name)} to exclude", source)
-        if self.words is not None:
-            dataset = dataset.select(self.words)
-        if self.excluded:
-            dataset = dataset.map(lambda word: word.without_annotators(self.excluded))
-        if (periods := self.periods) is not None:
-            return dataset.map(lambda word: word.with_periods(periods))
-        return _in_one_order(dataset)
+        folded = set(map(fold, self.titles))
+        for title in chain.from_iterable(request.dialect.columns.values()):
+            if fold(title) not in folded:
+                problems.error(str(unknown("column", title, sorted(self.titles - {""}))), source)
+        check_default_scale(self.default_answers, source, problems)
 
 
 def _names(names: Names | None) -> list[str] | None:

@@ -1,12 +1,13 @@
 """A table as columns of text, whatever it was read from."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice, repeat
 
 from wuglab.errors import InputError
 from wuglab.formats import limits
-from wuglab.formats.columns import JUDGMENTS, PAIR, USES, Kind
+from wuglab.formats.columns import JUDGMENTS, PAIR, PERSON, USES, Given, Kind
 from wuglab.formats.problems import Problems
 from wuglab.formats.text import shown
 
@@ -22,13 +23,17 @@ Row = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class Table:
-    """`lines` holds each row's line in `source`. `uneven` lists (line, fields) unlike the header."""
+    """`lines` holds each row's line in `source`. `uneven` lists (line, fields) unlike the header.
+
+    `titles` is the header as the file spells it.
+    """
 
     source: str
     kind: Kind
     columns: dict[str, list[str]]
     lines: list[int]
     uneven: list[tuple[int, int]] = field(default_factory=list)
+    titles: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -51,6 +56,11 @@ class Table:
             rows.setdefault(key, []).append(row)
         return {key: self.select(chosen) for key, chosen in rows.items()}
 
+    def without(self, *names: str) -> "Table":
+        return replace(
+            self, columns={name: cells for name, cells in self.columns.items() if name not in names}
+        )
+
     def with_columns(self, **columns: list[str]) -> "Table":
         return replace(self, columns={**self.columns, **columns})
 
@@ -67,7 +77,7 @@ class Header:
 
     @classmethod
     def find(
-        cls, candidates: Iterable[tuple[int, list[str], str]], kinds: Sequence[Kind], given: Mapping[str, str]
+        cls, candidates: Iterable[tuple[int, list[str], str]], kinds: Sequence[Kind], given: Given
     ) -> "Header | None":
         """The likeliest of these (line, cells, separator). Titles above it are thus skipped."""
         best = None
@@ -82,21 +92,28 @@ class Header:
 
     @property
     def missing(self) -> list[str]:
-        return [name for name in self.kind.closest(self.names) if name not in self.names]
+        return [name for name in self.kind.closest(self._present) if name not in self._present]
+
+    @cached_property
+    def _present(self) -> set[str]:
+        several = self.kind is JUDGMENTS and any(
+            name == "judgments" or name.startswith(PERSON) for name in self.names
+        )
+        return {*self.names, *["judgment"] * several}
 
     @property
     def fit(self) -> tuple[bool, int]:
-        return not self.missing, len(set(self.kind.known.values()).intersection(self.names))
+        return not self.missing, len(set(self.kind.known.values()) & self._present)
 
     @property
     def reach(self) -> int:
         """The fewest fields of a usable row. Editors drop empty fields at the end of a line."""
-        needed = {*self.kind.closest(self.names), "grouping", "context"}
+        needed = {*self.kind.closest(self._present), "annotator", "grouping", "context"} - {"judgment"}
         return max(position + 1 for position, name in enumerate(self.names) if name in needed)
 
     def collect(self, rows: Iterable[Row], source: str) -> Table:
         """The table below this header, without empty rows and repeats of the header."""
-        table = Table(source, self.kind, {}, [])
+        table = Table(source, self.kind, {}, [], titles=self.cells)
         columns: list[list[str]] = [[] for _ in self.names]
         usable = self._usable(rows, table)
         shared: dict[str, str] = {}
@@ -130,7 +147,8 @@ class Header:
         if any(cell == self.cells[key] or not cell.strip() for cell in set(cells[key::width])):
             return None
         columns = self._named([cells[position::width] for position in range(width)])
-        return Table(source, self.kind, columns, list(range(self.line + 1, self.line + 1 + len(lines))))
+        numbers = list(range(self.line + 1, self.line + 1 + len(lines)))
+        return Table(source, self.kind, columns, numbers, titles=self.cells)
 
     def _named(self, columns: list[list[str]]) -> dict[str, list[str]]:
         named: dict[str, list[str]] = {}
@@ -173,20 +191,23 @@ class Header:
 def checked(header: Header | None, kind: Kind, source: str) -> Header:
     """Refuse a header that is absent, incomplete or ambiguous."""
     if header is None:
-        raise InputError(f"found no header with the columns {', '.join(kind.required[0])}", source)
+        needed = kind.required[0]
+        raise InputError(f"found no header with the columns {', '.join(needed)}{_hint(kind, needed)}", source)
     if header.missing:
         found = ", ".join(map(shown, header.cells[:20]))
         plural = "s" * (len(header.missing) > 1)
         message = f"missing column{plural} {', '.join(map(repr, header.missing))}; the header has {found}"
-        raise InputError(message, source, header.line)
+        raise InputError(message + _hint(header.kind, header.missing), source, header.line)
     for name in header.kind.known.values():
         if header.names.count(name) > 1:
             raise InputError(f"two columns are named {name!r}", source, header.line)
     return header
 
 
-def cell_text(value: object) -> str:
-    """A typed cell as a text file would hold it."""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return "" if value is None else str(value)
+def _hint(kind: Kind, missing: Sequence[str]) -> str:
+    if kind not in (USES, JUDGMENTS):
+        return ""
+    option = ",".join(f"{name}=NAME" for name in missing)
+    others = ["context1 and context2 can stand in for identifiers"] * (PAIR[0] in missing)
+    others += ["judgment=anna+ben reads a column per annotator"] * ("judgment" in missing)
+    return f". Give the table's own names with --columns {option}" + f" ({'; '.join(others)})" * bool(others)

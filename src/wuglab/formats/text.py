@@ -59,7 +59,7 @@ def fold(label: str) -> str:
 def number(text: str) -> float:
     """With a decimal point or comma. NaN for anything else."""
     try:
-        return math.nan if "_" in text else float(text.replace(",", "."))
+        return math.nan if "_" in text else float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         return math.nan
 

@@ -4,13 +4,26 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from wuglab.data import DUREL, Scale, Word
+from wuglab.data import DUREL, Word
 from wuglab.formats import limits
-from wuglab.formats.columns import GOLD, INSTANCES, JUDGMENTS, PAIR, SENSE_JUDGMENTS, SENSES, USES, Kind
+from wuglab.formats.columns import (
+    GOLD,
+    INSTANCES,
+    JUDGMENTS,
+    PAIR,
+    SCORES,
+    SENSE_JUDGMENTS,
+    SENSES,
+    USES,
+    Kind,
+)
 from wuglab.formats.gold import majority_senses, read_gold
 from wuglab.formats.identifiers import no_such_use
-from wuglab.formats.judgments import declared_scale, instance_pairs, read_ends, read_judgments
+from wuglab.formats.judgments import instance_pairs, read_ends, read_scores, with_answers
 from wuglab.formats.problems import Problems
+from wuglab.formats.request import Reader
+from wuglab.formats.scales import declared_scale
+from wuglab.formats.shapes import split_off_uses
 from wuglab.formats.table import Table
 from wuglab.formats.text import clean, each, fold, shown
 from wuglab.formats.uses import implied_uses, read_uses, sense_nodes
@@ -18,12 +31,14 @@ from wuglab.formats.uses import implied_uses, read_uses, sense_nodes
 Tables = Mapping[Kind, Table]
 
 
-def build_words(
-    name: str, tables: Tables, has_siblings: bool, scale: Scale | None, problems: Problems
-) -> dict[str, Word]:
+def build_words(name: str, tables: Tables, has_siblings: bool, reader: Reader) -> dict[str, Word]:
     """One word called `name`, or one for each lemma. `has_siblings` says that other bundles exist."""
     if not tables:
         return {}
+    problems = reader.problems
+    if USES not in tables:
+        uses, judgments = split_off_uses(tables[JUDGMENTS], problems)
+        tables = {**tables, USES: uses, JUDGMENTS: judgments} if uses else tables
     main = tables[USES] if USES in tables else tables[JUDGMENTS]
     if not main and not tables.get(JUDGMENTS):
         if has_siblings:
@@ -34,12 +49,12 @@ def build_words(
     words = {}
     for word, parts in _split_words(name, tables, has_siblings, problems).items():
         with problems.caught():
-            words[word] = _build_word(word, parts, scale, problems)
+            words[word] = _build_word(word, parts, reader)
     return words
 
 
-def _build_word(name: str, tables: Tables, scale: Scale | None, problems: Problems) -> Word:
-    judgments = tables.get(JUDGMENTS)
+def _build_word(name: str, tables: Tables, reader: Reader) -> Word:
+    judgments, scale, problems = tables.get(JUDGMENTS), reader.request.scale, reader.problems
     uses = read_uses(tables[USES], problems) if USES in tables else implied_uses(tables[JUDGMENTS])
     if judgments and SENSES in tables:
         if USES not in tables:
@@ -48,13 +63,19 @@ def _build_word(name: str, tables: Tables, scale: Scale | None, problems: Proble
         uses += sense_nodes(tables[SENSES], uses, judgments, problems)
     word = Word.from_uses(uses, name, scale or (declared_scale(judgments) if judgments else DUREL))
     if judgments:
-        word = word.with_judgments(read_judgments(judgments, word, problems))
+        word = with_answers(word, judgments, reader)
+    if SCORES in tables:
+        word = replace(word, machine_scores=read_scores(tables[SCORES], "score", word, problems))
     if INSTANCES in tables:
         read_ends(instance_pairs(tables[INSTANCES], word.index, problems), word, problems)
     if GOLD in tables:
         return replace(word, gold=read_gold(tables[GOLD], word, problems))
     if SENSE_JUDGMENTS in tables:
         return replace(word, gold=majority_senses(tables[SENSE_JUDGMENTS], word, problems))
+    if USES in tables and "sense_id" in tables[USES]:
+        return replace(
+            word, gold=read_gold(tables[USES].with_columns(sense=tables[USES]["sense_id"]), word, problems)
+        )
     return word
 
 

@@ -4,17 +4,18 @@ import io
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import time, timedelta
 from itertools import islice
 from typing import Any
 
+from wuglab.data.rows import cell_text
 from wuglab.errors import InputError
 from wuglab.formats import limits
-from wuglab.formats.columns import Kind
+from wuglab.formats.columns import Given, Kind
 from wuglab.formats.files import open_zip
 from wuglab.formats.problems import Problems
-from wuglab.formats.table import HEADER_LINES, Header, Row, Table, cell_text, checked
+from wuglab.formats.table import HEADER_LINES, Header, Row, Table, checked
 
 # openpyxl has no error class for a damaged file. SyntaxError is the base of the XML parsers' errors.
 _DAMAGE = (
@@ -32,7 +33,7 @@ _DAMAGE = (
 
 
 def read_workbook(
-    content: bytes, source: str, kinds: Sequence[Kind], given: Mapping[str, str], problems: Problems
+    content: bytes, source: str, kinds: Sequence[Kind], given: Given, problems: Problems
 ) -> Table:
     """The one sheet that holds such a table."""
     import openpyxl
@@ -56,7 +57,7 @@ def read_workbook(
 
 
 def _choose_sheet(
-    sheets: list[Any], source: str, kinds: Sequence[Kind], given: Mapping[str, str], problems: Problems
+    sheets: list[Any], source: str, kinds: Sequence[Kind], given: Given, problems: Problems
 ) -> tuple[Any, Header]:
     headers = {}
     for sheet in sheets:
@@ -91,7 +92,7 @@ def _rows(sheet: Any, source: str) -> Iterator[Row]:
 def _text(value: object) -> str:
     # Spreadsheets take a span such as 12:14 for a time.
     if isinstance(value, time):
-        return f"{value.hour}:{value.minute}"
+        return f"{value.hour}:{value.minute:02}:{value.second:02}"
     if isinstance(value, timedelta):
-        return "{}:{}".format(*divmod(round(value.total_seconds() / 60), 60))
+        return "{}:{:02}:00".format(*divmod(round(value.total_seconds() / 60), 60))
     return cell_text(value)
