@@ -1,103 +1,27 @@
-"""Whole studies through files. The checkers and the pretend tools share no code with wuglab's writers."""
+"""Whole studies through files."""
 
-import csv
-import re
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+from annotation_tools import DUREL_USES, DurelProject, PhitagProject
+from formats.format_helpers import content, snapshot
 from studies import QUICK, make_data, make_word
 
 import wuglab
 from wuglab.cli import main
-from wuglab.data import Dataset, Word
+from wuglab.data import Dataset, Use, Word
 from wuglab.errors import InputError
 from wuglab.measures.partitions import adjusted_rand
-from wuglab.study import next_round
+from wuglab.study import next_round, read_history
 
-USES = ["lemma", "pos", "date", "grouping", "identifier", "description", "context"]
-USES += ["indexes_target_token", "indexes_target_sentence"]
 FLAGS = [part for name, value in QUICK.items() for part in (f"--{name}", value)]
-
-
-def durel_rows(path, header):
-    """The rules that DURel's upload applies to every file."""
-    first, *lines = path.read_bytes().decode().removesuffix("\n").split("\n")
-    assert first.split("\t")[: len(header)] == header
-    rows = [line.rstrip("\t").split("\t") for line in lines]
-    assert rows and all(len(row) >= len(header) for row in rows)
-    assert len({row[0] for row in rows}) == 1
-    return rows
 
 
 def write(path, *rows):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("".join("\t".join(map(str, row)) + "\n" for row in rows), "utf-8")
-
-
-class Durel:
-    """Takes uploads by the tool's rules, and gives downloads in its layout."""
-
-    def __init__(self):
-        self.uses, self.pairs, self.answers = {}, {}, {}
-
-    def upload(self, folder):
-        for path in sorted(folder.glob("*_uses.csv")):
-            rows = durel_rows(path, USES)
-            assert rows[0][0] not in self.uses and len({row[4] for row in rows}) == len(rows)
-            for row in rows:
-                assert all(re.fullmatch(r"\d+:\d+", span) for span in row[7:9])
-                (start, end), (before, after) = (map(int, span.split(":")) for span in row[7:9])
-                assert before <= start <= end <= after <= len(row[6].encode("utf-16-le")) // 2
-            self.uses[rows[0][0]], self.pairs[rows[0][0]] = rows, []
-        for path in sorted(folder.glob("*_instances.csv")):
-            for lemma, one, other in durel_rows(path, ["lemma", "identifier1", "identifier2"]):
-                assert one != other and {one, other} <= {row[4] for row in self.uses[lemma]}
-                assert not {(one, other), (other, one)} & set(self.pairs[lemma])
-                self.pairs[lemma].append((one, other))
-
-    def annotate(self, rng, senses, share):
-        for pairs in self.pairs.values():
-            for pair in pairs:
-                if pair not in self.answers and rng.random() < share:
-                    same = len({int(use.partition("-id")[2]) % senses for use in pair}) == 1
-                    value = rng.choice([4, 3, 2, 0] if same else [1, 2, 3, 0], p=[0.8, 0.16, 0.02, 0.02])
-                    self.answers[pair] = rng.choice(["anna", "ben"]), float(value)
-
-    def download(self, folder):
-        for lemma, rows in self.uses.items():
-            system = {row[4]: number for number, row in enumerate(rows, 100)}
-            ends = ["identifier1_system", "identifier2_system"]
-            write(
-                folder / lemma / "uses.csv",
-                [*USES, "identifier_system", "project", "lang", "user"],
-                *([*row, system[row[4]], "project", "en", "owner"] for row in rows),
-            )
-            # The rows really are in another order than their header.
-            write(
-                folder / lemma / "instances.csv",
-                ["lemma", "identifier1", "identifier2", "id", *ends],
-                *([*pair, lemma, row, *map(system.get, pair)] for row, pair in enumerate(self.pairs[lemma])),
-            )
-            write(
-                folder / lemma / "annotations.csv",
-                [
-                    "identifier1",
-                    "identifier2",
-                    "annotator",
-                    "judgment",
-                    "comment",
-                    "lemma",
-                    "timestamp",
-                    *ends,
-                ],
-                *(
-                    [*pair, *self.answers[pair], "", lemma, "2025-01-01", *map(system.get, pair)]
-                    for pair in self.pairs[lemma]
-                    if pair in self.answers
-                ),
-            )
 
 
 def write_uses(folder, dataset):
@@ -115,72 +39,195 @@ def write_uses(folder, dataset):
             ]
             for use in word.uses
         )
-        write(folder / name / "uses.csv", USES, *rows)
+        write(folder / name / "uses.csv", DUREL_USES, *rows)
     return folder
 
 
-def run_next(data, out, *options):
-    main(["next", str(data), "--out", str(out), *map(str, options)])
+def run_next(sources, out, *options):
+    main(["next", *map(str, sources), "--out", str(out), *map(str, options)])
     return pd.read_csv(out / "progress.tsv", sep="\t").set_index("word")
 
 
+def sense_of(identifier):
+    return int(identifier.partition("-id")[2]) % 3
+
+
+def answer(tool, rng, share):
+    for pair in tool.pairs:
+        if pair not in tool.answers and rng.random() < share:
+            same = sense_of(pair[0]) == sense_of(pair[1])
+            value = rng.choice([4, 3, 2, 0] if same else [1, 2, 3, 0], p=[0.8, 0.16, 0.02, 0.02])
+            tool.answers[pair] = str(rng.choice(["anna", "ben"])), int(value)
+
+
+def answers_in(dataset):
+    rows = (row for word in dataset.values() for row in content(word)[1])
+    return sorted((*row[:3], int(row[3] or 0)) for row in rows)
+
+
+def uses_in(dataset):
+    return {name: content(word)[0] for name, word in dataset.items()}
+
+
 def test_a_study_through_durel_s_files_stops_with_the_true_senses(tmp_path):
-    data = write_uses(tmp_path / "start", make_data("bank", "plane_nn", uses=45, senses=3))
-    tool, rng, out = Durel(), np.random.default_rng(0), tmp_path / "round"
-    for _ in range(15):
-        progress = run_next(data, out, "--pairs", 40)
-        waiting = {
-            lemma: sum(pair not in tool.answers for pair in pairs) for lemma, pairs in tool.pairs.items()
-        }
-        assert all(progress.pending[lemma] == count for lemma, count in waiting.items())
+    sources = [write_uses(tmp_path / "start", make_data("bank", "plane_nn", uses=45, senses=3))]
+    rng, out = np.random.default_rng(0), tmp_path / "round"
+    for number in range(15):
+        progress = run_next(sources, out, "--pairs", 40)
         assert progress.pairs.max() <= 40 and not progress.pairs[progress.stop].any()
-        assert ((progress.remaining > 0) == ~progress.stop).all()
         if progress.stop.all():
             break
-        tool.upload(out)
-        tool.annotate(rng, 3, share=0.8)
-        tool.download(data := tmp_path / "download")
+        project = DurelProject(out, number)
+        answer(project, rng, share=0.8)
+        sources.append(project.download(tmp_path / f"{number}.zip"))
     assert progress.stop.all() and not list(out.glob("*.csv"))
     assert progress.expected_ari.min() > 0.9 and progress.judgments.max() < 300
-    for word in wuglab.load(data).values():
-        truth = np.array([int(use.partition("-id")[2]) % 3 for use in word.ids])
+    for word in wuglab.load(sources).values():
+        truth = np.array(list(map(sense_of, word.ids)))
         assert adjusted_rand(truth, wuglab.cluster(word).assignment) > 0.85
 
 
-def test_rounds_through_phitag_s_files(tmp_path):
-    data, tool = write_uses(tmp_path / "start", make_data()), tmp_path / "tool" / "bank"
-    instances = []
-    for round_ in range(2):
-        progress = run_next(data, tmp_path / "out", "--pairs", 10, "--format", "phitag", *FLAGS)
-        assert (progress.judgments["bank"], progress.pending["bank"]) == (7 * round_, 3 * round_)
-        if not round_:
-            uses = [line.split("\t") for line in (tmp_path / "out/bank/uses.tsv").read_text().splitlines()]
-            assert uses[0][:5] == [
-                "dataID",
-                "context",
-                "indices_target_token",
-                "indices_target_sentence",
-                "lemma",
-            ]
-        header, *rows = csv.reader(
-            (tmp_path / "out/bank/instances.tsv").read_text().splitlines(), delimiter="\t"
-        )
-        assert header == ["instanceID", "dataIDs", "label_set", "non_label"]
-        for _, ends, *labels in rows:
-            assert len(set(ends.split(",")) & {row[0] for row in uses}) == 2 and labels == ["1,2,3,4", "-"]
-        instances += rows
-        answers = [
-            ["instanceID", "label", "comment", "annotator"],
-            *([row[0], "4.0", 'a "b"', "anna"] for row in rows[:7]),
+TEXTS = [
+    "Det vil være nær en {}",
+    "Die ſchoͤne {} ſteht hier",
+    "🙂🙂 my {} 🙂",
+    '  "A {}, sir ',
+    "Æ kom̃t zur {}",
+]
+
+
+def awkward_words():
+    """Texts that the tools rewrite, uses in no period, and names that are not the lemma."""
+    words = []
+    for name, lemma in (("bank_nn", "bank"), ("cell, small", "cell")):
+        uses = []
+        for number in range(20):
+            text = TEXTS[number % len(TEXTS)]
+            start, context = text.index("{}"), text.format(lemma)
+            spans = (start, start + len(lemma)), (0, len(context))
+            extra = {"lemma": lemma, "description": "long " * 50}
+            uses.append(Use(f"{lemma}-id{number}", ["old", "new", ""][number % 3], context, *spans, extra))
+        words.append(Word.from_uses(uses, name))
+    return Dataset(words)
+
+
+@pytest.mark.parametrize("same_out", [False, True])
+@pytest.mark.parametrize("layout", ["durel", "phitag"])
+def test_three_rounds_count_every_judgment_once(tmp_path, layout, same_out):
+    start, study, rng = tmp_path / "start", tmp_path / "study", np.random.default_rng(1)
+    wuglab.save(awkward_words(), start)
+    sources, rounds, project = [start], [], PhitagProject()
+    for number in range(3):
+        out = study / ("upload" if same_out else f"upload{number}")
+        progress = run_next(sources, out, "--pairs", 12, "--format", layout, *FLAGS)
+        assert progress.index.tolist() == ["bank_nn", "cell, small"]
+        assert progress.judgments.sum() == sum(len(tool.answers) for tool in rounds)
+        assert progress.pending.sum() == sum(len(tool.pairs) - len(tool.answers) for tool in rounds)
+        tool = DurelProject(out, number) if layout == "durel" else project.new_phase(out)
+        assert set(tool.marks()) == {"bank", "cell"}
+        rounds.append(tool)
+        # One download is made too early, and stays in the folder beside the whole one.
+        for share, name in ((0.4, "early"), (0.6, "whole")):
+            answer(tool, rng, share)
+            tool.download(study / f"{name}{number}{'.zip' * (layout == 'durel')}")
+        sources = [start, study]
+    asked = [frozenset(pair) for tool in rounds for pair in tool.pairs]
+    assert len(asked) == len(set(asked)) == 72
+    given = sorted((*sorted(pair), *reply) for tool in rounds for pair, reply in tool.answers.items())
+    for paths in (sources, sources[::-1], [study], sorted(study.glob("[ew]*"), reverse=True)):
+        data = wuglab.load(paths)
+        assert answers_in(data) == given and len(data) == 2
+        assert {use.context[slice(*use.target)] for word in data.values() for use in word.uses} == {
+            "bank",
+            "cell",
+        }
+        if start in paths:
+            assert uses_in(data) == uses_in(awkward_words())
+    main(
+        [
+            "analyze",
+            *map(str, sorted(study.glob("whole*"))),
+            "--out",
+            str(tmp_path / "a"),
+            "--method",
+            "components",
         ]
-        tool.mkdir(parents=True, exist_ok=True)
-        for name, table in {"uses": uses, "instances": [header, *instances], "judgments": answers}.items():
-            with (tool / f"{name}.tsv").open("w", newline="") as file:
-                csv.writer(file, delimiter="\t").writerows(table)
-        data = tool.parent
-    assert (
-        len({row[0] for row in instances}) == len({frozenset(row[1].split(",")) for row in instances}) == 20
     )
+    assert pd.read_csv(tmp_path / "a/stats/stats_agreement.tsv", sep="\t").judgments_total[0] == len(given)
+
+
+def two_durel_rounds(folder):
+    sources, projects = [write_uses(folder / "start", make_data())], []
+    for number in range(2):
+        run_next(sources, folder / "out", "--pairs", 6, *FLAGS)
+        projects.append(DurelProject(folder / "out", number))
+        answer(projects[-1], np.random.default_rng(number), 1)
+        sources.append(projects[-1].download(folder / f"{number}.zip"))
+    return sources[1:], projects
+
+
+def test_a_missing_download_does_not_stand_for_the_study(tmp_path):
+    downloads, _ = two_durel_rounds(tmp_path)
+    assert "one round only" in wuglab.load(downloads[1]).notes[0]
+    with pytest.raises(SystemExit, match=r"6 pairs of bank had answers .* name the downloads of all rounds"):
+        run_next(downloads[1:], tmp_path / "out", *FLAGS)
+    assert run_next(downloads, tmp_path / "out", "--exclude-annotators", "anna", *FLAGS).pending["bank"] < 6
+
+
+def test_a_corrected_answer_replaces_the_one_in_an_earlier_download(tmp_path):
+    downloads, (project, _) = two_durel_rounds(tmp_path)
+    pair = project.pairs[0]
+    project.answers[pair] = project.answers[pair][0], project.answers[pair][1] % 4 + 1
+    later = project.download(tmp_path / "later.zip")
+    for paths in ([later, downloads[0]], [downloads[0], later]):
+        assert answers_in(wuglab.load(paths)) == answers_in(wuglab.load(later))
+
+
+def test_running_again_before_any_answer_gives_the_same_round(tmp_path):
+    data = write_uses(tmp_path, make_data())
+    run_next([data], tmp_path / "out", "--pairs", 6, *FLAGS)
+    first = snapshot(tmp_path / "out")
+    run_next([data], tmp_path / "out", "--pairs", 6, *FLAGS)
+    assert snapshot(tmp_path / "out") == first
+    assert run_next([data], tmp_path / "more", *FLAGS).pending["bank"] == 6
+    assert run_next([data], tmp_path / "last", "--no-pending", *FLAGS).pending["bank"] == 0
+
+
+@pytest.mark.parametrize(("text", "message"), [('{"version": 2}', "newer"), ("[1", "damaged")])
+def test_a_record_that_cannot_be_read_is_refused(tmp_path, text, message):
+    (tmp_path / "rounds.json").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_history(tmp_path, make_data())
+
+
+def test_sources_of_different_studies_are_not_joined(tmp_path):
+    for name, text in (("one", "A bank"), ("other", "A tree")):
+        wuglab.save(Word.from_uses([Use("1", context=text)]), tmp_path / name)
+    with pytest.raises(InputError, match="use '1' has another text"):
+        wuglab.load([tmp_path / "one", tmp_path / "other"])
+
+
+@pytest.mark.parametrize(
+    ("layout", "use", "message"),
+    [
+        ("durel", Use("a", context="x" * 5001), "at most 5,000"),
+        ("durel", Use("a", context="æ" * 2501), "at most 5,000"),
+        ("durel", Use("cell-id1", context="x"), "share the identifier"),
+        ("phitag", Use("cell-id1", context="x"), "share the identifier"),
+        ("phitag", Use("a,b", context="x"), "comma"),
+    ],
+)
+def test_what_a_tool_would_refuse_is_refused_before_any_file_is_written(tmp_path, layout, use, message):
+    words = [Word.from_uses([use, Use("z", context="x")], "bank"), make_word("cell")]
+    with pytest.raises(InputError, match=message):
+        next_round(words, 3, **QUICK).save(tmp_path, layout)
+    assert not snapshot(tmp_path)
+
+
+def test_the_downloads_of_the_shared_case(shared, tmp_path):
+    progress = run_next([shared / "cases/durel-rounds"], tmp_path, "--pairs", 5, *FLAGS)
+    assert progress.judgments.tolist() == [54, 54]
+    assert len(DurelProject(tmp_path, 3).pairs) == 10
 
 
 def proposed(round_):
@@ -227,10 +274,9 @@ def test_allowed_pairs_and_machine_scores_come_from_files(tmp_path):
     write(tmp_path / "allowed.tsv", ["identifier1", "identifier2"], *pairs)
     write(tmp_path / "scores.tsv", ["identifier1", "identifier2", "score"], *([*pair, 0.5] for pair in pairs))
     options = ["--allowed", tmp_path / "allowed.tsv", "--machine-scores", tmp_path / "scores.tsv"]
-    progress = run_next(data, tmp_path / "out", "--goal", "change", *options)
+    progress = run_next([data], tmp_path / "out", "--goal", "change", *options)
     assert progress.pairs.tolist() == [2, 0] and "no pair is left" in progress.note["cell"]
-    rows = durel_rows(tmp_path / "out/bank_instances.csv", ["lemma"])
-    assert {frozenset(row[1:]) for row in rows} == set(map(frozenset, pairs))
+    assert set(map(frozenset, DurelProject(tmp_path / "out", 0).pairs)) == set(map(frozenset, pairs))
 
 
 def test_the_same_seed_gives_the_same_round_whatever_the_jobs_or_row_order():

@@ -76,7 +76,7 @@ class ChangeOptions:
 
 
 def prepare(
-    data: Path | list[Path],
+    data: list[Path],
     reading: Reading,
     finding: MethodOptions | None,
     evidence: EvidenceOptions | None,

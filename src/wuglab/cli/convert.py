@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from wuglab.cli.common import Out, Reading, Sources, read_data
-from wuglab.errors import InputError
 
 Layout = Annotated[
     Literal["release", "durel", "phitag", "graphml"],
@@ -25,13 +24,9 @@ def command(
 ) -> None:
     """Write a data set as a release, as files to upload to DURel or PhiTag, or as GraphML."""
     from wuglab.formats import save
-    from wuglab.formats.output import MANIFEST
+    from wuglab.formats.output import refuse_own_source
 
     dataset = read_data(data, reading)
-    # The input may stem from an earlier conversion into that folder, which this one would replace.
-    target = out.resolve()
-    for source in map(Path.resolve, data):
-        if source == target or (source.is_relative_to(target) and (target / MANIFEST).exists()):
-            raise InputError("holds the data to convert; choose another --out", out)
+    refuse_own_source(data, out)
     save(dataset, out, to, anonymize, replace=True)
     print(f"Wrote {dataset.summary()} to {out}")

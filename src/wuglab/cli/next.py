@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Data, Jobs, Out, Reading, given, progress_bar, read_data
+from wuglab.cli.common import Jobs, Out, Reading, Sources, given, progress_bar, read_data
 from wuglab.cli.settings import SteeringOptions
 
 if TYPE_CHECKING:
@@ -17,11 +17,18 @@ if TYPE_CHECKING:
 MachineScores = Annotated[
     Path | None, Parameter(help="A table of a model's scores for pairs, as a head start.")
 ]
+Embeddings = Annotated[
+    Path | None, Parameter(help="Vectors of the uses from `wuglab embed`, as a head start.")
+]
 Allowed = Annotated[Path | None, Parameter(help="A table of the only pairs that may be asked for.")]
 
 
 def read_evidence(
-    data: Path, reading: Reading, machine_scores: Path | None, allowed: Path | None, **defaults: Any
+    data: Path | list[Path],
+    reading: Reading,
+    machine_scores: Path | None,
+    allowed: Path | None,
+    **defaults: Any,
 ) -> tuple["Dataset", "dict[str, list[Pair]] | None"]:
     from wuglab import formats
 
@@ -40,7 +47,7 @@ def print_progress(table: "pd.DataFrame") -> None:
 
 
 def command(
-    data: Data,
+    data: Sources,
     *,
     out: Out = Path("next-round"),
     pairs: Annotated[
@@ -51,29 +58,33 @@ def command(
     ] = None,
     format: Annotated[Literal["durel", "phitag"], Parameter(help="The tool to write for.")] = "durel",
     pending: Annotated[
-        bool, Parameter(help="Count on answers to the unjudged pairs of instances files.")
+        bool, Parameter(help="Count on answers to the unjudged pairs of earlier rounds.")
     ] = True,
     repeats: Annotated[
         bool, Parameter(help="Allow judged pairs that some annotator has not had.", negative="")
     ] = False,
     machine_scores: MachineScores = None,
+    embeddings: Embeddings = None,
     allowed: Allowed = None,
     reading: Reading = None,
     jobs: Jobs = None,
     steering: SteeringOptions | None = None,
 ) -> None:
     """Write the next pairs to judge, for DURel or PhiTag, and say how far each word has come."""
-    from wuglab.formats import read_instances
-    from wuglab.study import next_round
+    from wuglab.formats import Output, with_embeddings
+    from wuglab.study import next_round, read_history
 
+    Output(out, "next")  # refuses a wrong --out before the work
     dataset, allowed_pairs = read_evidence(data, reading, machine_scores, allowed)
+    dataset = with_embeddings(dataset, embeddings) if embeddings else dataset
+    history = read_history(data, dataset, out, complete="exclude_annotators" not in given(reading))
     with progress_bar("Choosing pairs") as progress:
         round_ = next_round(
             dataset,
             pairs,
             total=total,
             allowed=allowed_pairs,
-            uploaded=read_instances(data, dataset) if pending else None,
+            uploaded=history if pending else history.without_pairs(),
             repeats=repeats,
             jobs=jobs,
             progress=progress,

@@ -6,11 +6,11 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from wuglab.cli.analyze import ChangeOptions, EvidenceOptions, MethodOptions, prepare, tell
-from wuglab.cli.common import Data, Jobs, Out, Reading, Seed, progress_bar
+from wuglab.cli.common import Jobs, Out, Reading, Seed, Sources, progress_bar
 
 
 def command(
-    data: Data,
+    data: Sources,
     *,
     out: Out = Path("release"),
     title: Annotated[str | None, Parameter(help="The name of the data set. Default: that of DATA.")] = None,
@@ -26,11 +26,12 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Write a data set that is ready to publish: anonymous data, senses, scores, a report and a README."""
-    from wuglab.report.release import guidelines_beside, refuse_own_source, release
+    from wuglab.formats.output import refuse_own_source
+    from wuglab.report.release import guidelines_beside, release
 
     refuse_own_source(data, out)
     dataset, keywords = prepare(data, reading, finding, evidence, change)
-    documents = guidelines or guidelines_beside(data)
+    documents = guidelines or guidelines_beside(data[0])
     with progress_bar("Finding senses") as progress:
         keywords |= {"seed": seed, "jobs": jobs, "progress": progress}
         tell(release(dataset, out, title=title, guidelines=documents, **keywords))

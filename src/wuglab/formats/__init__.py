@@ -11,7 +11,7 @@ from wuglab.formats.output import Output
 from wuglab.formats.pairs import read_instances, read_pairs, with_machine_scores
 from wuglab.formats.problems import Problem
 from wuglab.formats.text import file_name
-from wuglab.formats.uploads import UPLOAD_LAYOUTS, add_instances, add_uses
+from wuglab.formats.uploads import UPLOAD_LAYOUTS, add_instances, add_uses, check_project
 from wuglab.formats.writing import add_release
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "add_release",
     "add_uses",
     "anonymized",
+    "check_project",
     "file_name",
     "from_networkx",
     "from_pandas",

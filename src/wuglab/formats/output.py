@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -182,6 +183,14 @@ class Output:
         with suppress(OSError):  # a folder that still holds something stays
             for folder in reversed(folders):
                 folder.rmdir()
+
+
+def refuse_own_source(sources: Iterable[Path], folder: Path) -> None:
+    """The input may stem from an earlier run into that folder, which this one would replace."""
+    target = folder.resolve()
+    for source in map(Path.resolve, sources):
+        if source == target or (source.is_relative_to(target) and (target / MANIFEST).exists()):
+            raise InputError("holds the data that is being read; choose another --out", folder)
 
 
 def _is_inside(path: str) -> bool:

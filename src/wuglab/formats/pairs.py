@@ -17,7 +17,7 @@ from wuglab.formats.files import File, PathLike, Paths, as_paths, is_table, open
 from wuglab.formats.frames import frame_table
 from wuglab.formats.identifiers import count_known
 from wuglab.formats.judgments import instance_pairs, read_ends, read_scores
-from wuglab.formats.layouts import classify, find_instances
+from wuglab.formats.layouts import PROGRESS, classify, find_instances
 from wuglab.formats.problems import Problems
 from wuglab.formats.reading import read_table
 from wuglab.formats.table import Table
@@ -41,18 +41,25 @@ def read_pairs(source: "PathLike | pd.DataFrame", data: Words) -> dict[str, list
     return pairs
 
 
-def read_instances(path: Paths, data: Words) -> dict[str, list[Pair]]:
+def read_instances(path: Paths, data: Words, skip: PathLike | None = None) -> dict[str, list[Pair]]:
     """The pairs, judged or not, in the instances tables of the data at `path`. It may have none.
 
-    The rounds that `next` wrote there count too.
+    The rounds that `next` wrote there count too, except the one in the folder `skip`.
     """
     dataset, found = Dataset.of(data), dict[str, dict[frozenset[str], Pair]]()
     for source in filterfalse(is_table, as_paths(path)):
         with open_files(source, zips=True) as files:
             for group in find_instances(files, str(source)):
+                if skip is not None and _is_round_in(Path(skip), group):
+                    continue
                 for name, pairs in _read_pairs(group, dataset, quiet=True).items():
                     found.setdefault(name, {}).update((frozenset(pair), pair) for pair in pairs)
     return {name: list(pairs.values()) for name, pairs in found.items()}
+
+
+def _is_round_in(folder: Path, files: list[File]) -> bool:
+    inside = Path(files[0].source).resolve().parents[:2]
+    return folder.resolve() in inside and (folder / PROGRESS).exists() and Path(files[0].source).is_file()
 
 
 def with_machine_scores(data: Words, source: "PathLike | pd.DataFrame") -> Dataset:

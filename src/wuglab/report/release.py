@@ -11,9 +11,8 @@ from wuglab.analysis import Analysis, analyze
 from wuglab.analysis.partitions import Source, as_dataset
 from wuglab.analysis.pseudonyms import pseudonyms
 from wuglab.data import Dataset
-from wuglab.errors import InputError
 from wuglab.formats import Output, add_release, anonymized, file_name
-from wuglab.formats.output import MANIFEST
+from wuglab.formats.output import refuse_own_source
 from wuglab.formats.text import guard
 from wuglab.formats.writing import add_plain
 from wuglab.report.analysis import analysis_report
@@ -75,12 +74,6 @@ def guidelines_beside(data: Path) -> list[Path]:
     """The files in a release's `guidelines` folder, or named so."""
     found = (*data.glob("guidelines/[!.]*"), *data.glob("guidelines.*"))
     return sorted(path for path in found if path.is_file() and not path.is_symlink())
-
-
-def refuse_own_source(data: Path, folder: Path) -> None:
-    source, target = data.resolve(), folder.resolve()
-    if source == target or (source.is_relative_to(target) and (target / MANIFEST).exists()):
-        raise InputError("holds the data to release; choose another --out", folder)
 
 
 def _tables(analysis: Analysis) -> Iterator[tuple[str, pd.DataFrame]]:

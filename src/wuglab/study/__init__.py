@@ -1,5 +1,6 @@
 """Annotation studies: the ask/tell loop, rounds of files, and the store of a live study."""
 
+from wuglab.study.history import History, read_history
 from wuglab.study.live.database import StorageError
 from wuglab.study.live.desk import Desk, Task
 from wuglab.study.live.planner import Planner
@@ -11,6 +12,7 @@ from wuglab.study.steering import Steering
 
 __all__ = [
     "Desk",
+    "History",
     "Planner",
     "Round",
     "Settings",
@@ -20,4 +22,5 @@ __all__ = [
     "Study",
     "Task",
     "next_round",
+    "read_history",
 ]
