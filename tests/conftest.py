@@ -1,4 +1,6 @@
+import os
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -19,10 +21,18 @@ def shared():
 
 @pytest.fixture(scope="module")
 def browser():
-    """Headless Chromium. It lasts one module, since playwright's event loop blocks any other."""
+    """Headless Chromium, or the program in WUGLAB_FIREFOX.
+
+    It lasts one module, since playwright's event loop blocks any other.
+    """
     playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
     names = ("chromium", "chromium-browser", "google-chrome")
     with playwright.sync_playwright() as driver:
+        if firefox := os.environ.get("WUGLAB_FIREFOX"):
+            # The channel drives an ordinary Firefox, not playwright's patched one.
+            with closing(driver.firefox.launch(channel="moz-firefox", executable_path=firefox)) as launched:
+                yield launched
+            return
         program = next(filter(None, map(shutil.which, names)), driver.chromium.executable_path)
         if not Path(program).exists():
             pytest.skip("no Chromium on PATH, and none installed by playwright")

@@ -1,6 +1,7 @@
 """Small studies, and the people who work on them, for the tests of the store and the pages."""
 
 import re
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -56,15 +57,20 @@ def field(page, name):
     return found and unescape(found[1])
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 @contextmanager
-def served(path, seconds=120):
+def served(path, *options, seconds=300):
     """`wuglab study serve` on a free loopback port, as (process, address). It ends by itself in any case."""
     script = f"import signal; signal.alarm({seconds}); from wuglab.cli import main; main()"
-    command = [sys.executable, "-c", script, "study", "serve", str(path), "--port", "0"]
+    command = [sys.executable, "-c", script, "study", "serve", str(path), *(options or ("--port", "0"))]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         try:
             line = process.stdout.readline()
-            address = re.search(r"http://127\.0\.0\.1:\d+", line)
+            address = re.search(r"https?://127\.0\.0\.1:\d+[/\w]*(?=/ )", line)
             assert address, line + process.stdout.read()
             yield process, address[0]
         finally:

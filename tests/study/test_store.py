@@ -1,11 +1,12 @@
 import math
+import re
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -16,7 +17,6 @@ from wuglab.data import Dataset, Scale, Word
 from wuglab.errors import InputError
 from wuglab.study import Desk, Planner, StorageError, Store
 from wuglab.study.live import schema
-from wuglab.study.live.agreement import study_agreement
 
 
 @pytest.fixture
@@ -160,6 +160,29 @@ def test_a_migration_happens_whole_or_not_at_all(store, monkeypatch):
         assert len(migrated.rows("SELECT remark FROM words")) == 1
 
 
+def test_a_file_of_the_first_version_opens_whole_with_working_links(tmp_path):
+    dump = Path(__file__).with_name("version1.sql").read_text("utf-8")
+    tokens = dict(re.findall(r"token of (\w+): (\w+)", dump))
+    with closing(sqlite3.connect(tmp_path / "old.db")) as old:
+        old.executescript(dump)
+        tables = ("judgments", "uses", "assignments", "people", "words", "machine_scores", "settings")
+        before = {table: old.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+    with Store(tmp_path / "old.db") as store:
+        assert store.value("PRAGMA user_version") == len(schema.MIGRATIONS)
+        for table, rows in before.items():
+            assert [row[: len(rows[0])] for row in store.rows(f"SELECT * FROM {table}")] == rows
+        assert store.people.identify(tokens["olga"]).organiser and not store.people.identify(tokens["ben"])
+        assert store.link("t") == "http://127.0.0.1:8123/#t" and store.settings.target_ari == 0.95
+        assert store.word("bank").judgments.value.tolist() == [1, 4, 3, 1]
+        assert [comment.text for comment in store.comments()] == ["second thoughts"]
+        store.tutorial.add("a [bank]", "the [bank]", [4])
+        anna = Desk(store, tokens["anna"])
+        task = anna.take()
+        assert task.previous == 1 and not anna.guidelines_changed()
+        anna.answer(task.id, 2)
+        assert store.status()[["state", "judgments"]].values.tolist() == [["open", 5], ["closed", 0]]
+
+
 def test_a_full_database_refuses_clearly_and_recovers(store):
     store.rows(f"PRAGMA max_page_count = {store.value('PRAGMA page_count')}")
     with pytest.raises(StorageError, match="disk is full"):
@@ -197,26 +220,6 @@ def test_tokens_are_stored_hashed_and_names_are_not_taken_over(store, tmp_path):
         store.people.invite("anna")
     renewed = store.people.invite("anna", renew=True)
     assert store.people.identify(token) is None and store.people.identify(renewed).name == "anna"
-
-
-def test_agreement_matches_a_direct_computation(store):
-    from scipy.stats import spearmanr
-
-    one, other = [1, 2, 3, 4, 4, 1], [1, 3, 3, 4, 2, 2]
-    rows = [
-        (0, pair + 1, name, value)
-        for name, values in (("a", one), ("b", other))
-        for pair, value in enumerate(values)
-    ]
-    store.add(one_word(*rows, (1, 2, "a", 4), (1, 2, "b", 0), (2, 3, "c", 1)))
-    agreement = study_agreement(store)
-    assert agreement.pairs == 6
-    assert agreement.annotators["b"] == pytest.approx((1 / 7, 6, spearmanr(one, other)[0]), abs=1e-3)
-    assert agreement.annotators["c"] == (0, 0, None)
-    # Every value occurs three times, so ordinal distances are proportional to squared differences.
-    pooled = np.array(one + other)
-    expected = ((pooled[:, None] - pooled) ** 2).sum() / (12 * 11)
-    assert agreement.alpha == pytest.approx(1 - np.mean(np.subtract(one, other) ** 2) / expected, abs=1e-3)
 
 
 def test_a_respelled_context_is_the_same_use_but_another_text_is_not(store):

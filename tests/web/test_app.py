@@ -7,42 +7,21 @@ from html.parser import HTMLParser
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from starlette.testclient import TestClient
-from studies import QUICK, field, make_data, make_word
+from sites import Site, answer
+from studies import field, make_data, make_word
 
 from wuglab.data import Dataset, Scale, Use, Word
 from wuglab.errors import InputError
-from wuglab.study import Planner, Store
 from wuglab.web import create_app, serve
 from wuglab.web.text import direction, pieces
 
 ANNOTATOR_PAGES = [("GET", "/annotate"), ("POST", "/annotate"), ("GET", "/guidelines")]
+SECTIONS = ("", "/people", "/guidelines", "/tutorial", "/comments", "/comments/0", "/words/1")
 ORGANISER_PAGES = [
-    *((method, f"/organiser{path}") for path in ("", "/people", "/guidelines") for method in ("GET", "POST")),
-    ("GET", "/organiser/words/1"),
+    *((method, f"/organiser{path}") for path in SECTIONS for method in ("GET", "POST")),
     ("POST", "/organiser/export"),
 ]
 MARKUP = "\"'></textarea></title><img src=x onerror=alert(1)>{{7*7}}"
-
-
-class Site:
-    """A study and its app in this process; no socket is opened."""
-
-    def __init__(self, path, data, url="http://127.0.0.1:8000", **settings):
-        self.store = Store.create(path, data, **QUICK | settings)
-        self.url, self.app = url, create_app(path, url, plan=False)
-        self.planner = Planner(self.store)
-        self.planner.prepare()
-
-    def client(self, name=None, organiser=False):
-        client = TestClient(self.app, base_url=self.url)
-        if name:
-            client.token = self.store.people.invite(name, organiser)
-            assert client.post("/join", data={"link": client.token}).status_code == 200
-        return client
-
-    def values(self):
-        return [row[0] for row in self.store.rows("SELECT value FROM current_judgments")]
 
 
 @pytest.fixture
@@ -50,18 +29,13 @@ def site(tmp_path):
     return Site(tmp_path / "study.db", make_data())
 
 
-def answer(client, judgment, comment="", **options):
-    task = field(client.get("/annotate").text, "task")
-    return client.post("/annotate", data={"task": task, "judgment": judgment, "comment": comment}, **options)
-
-
 def test_these_lists_cover_every_private_page(site):
     routes = {
-        (method, route.path.replace("{word}", "1"))
+        (method, route.path.replace("{number}", "1").replace("{skip:int}", "0"))
         for route in site.app.routes
         for method in getattr(route, "methods", ())
     }
-    public = {("GET", "/"), ("POST", "/join"), ("POST", "/leave")}
+    public = {("GET", "/"), ("GET", "/static/{name}"), ("POST", "/join"), ("POST", "/leave")}
     assert {route for route in routes if route[0] != "HEAD"} == {*ANNOTATOR_PAGES, *ORGANISER_PAGES, *public}
 
 
@@ -163,13 +137,25 @@ def test_markup_stays_text(tmp_path):
         tmp_path / "study.db",
         Dataset([Word.from_uses(uses, MARKUP)]),
         title=MARKUP,
-        guidelines=f"# {MARKUP}\n- {MARKUP}",
+        guidelines=f"# {MARKUP}\n- {MARKUP} ![x](/y) [z](javascript:alert(1))",
     )
     anna, olga = site.client(MARKUP), site.client("olga", organiser=True)
     undone = anna.post("/annotate", data={"undo": field(answer(anna, 4, MARKUP).text, "undo")})
     answer(anna, 4, MARKUP)
     site.planner.prepare()
-    pages = [undone, anna.get("/"), anna.get("/guidelines"), olga.post("/organiser", data={"action": MARKUP})]
+    explaining = anna.post("/annotate", data={"explain": field(anna.get("/annotate").text, "undo")})
+    example = {"first": f"[a] {MARKUP}", "second": f"[{MARKUP}]", "explanation": MARKUP, "answer 4": "on"}
+    olga.post("/organiser/tutorial", data=example | {"action": "add"})
+    ben = site.client("ben")
+    taught = [ben.get("/annotate"), ben.post("/annotate", data={"example": 1, "judgment": 4})]
+    pages = [
+        undone,
+        explaining,
+        *taught,
+        anna.get("/"),
+        anna.get("/guidelines"),
+        olga.post("/organiser", data={"action": MARKUP}),
+    ]
     pages += [
         olga.post("/organiser/people", data={"name": MARKUP, "action": action})
         for action in ("invite", "renew")
@@ -181,6 +167,7 @@ def test_markup_stays_text(tmp_path):
         parser.handle_data = texts.append
         parser.feed(page.text)
         assert not {"img", "onerror"} & set(names) and MARKUP[2:] in "".join(texts)
+        assert 'href="javascript' not in page.text
         assert "script-src 'self';" in page.headers["content-security-policy"]
 
 
@@ -229,7 +216,7 @@ def test_the_organiser_closes_reopens_edits_and_exports(site):
     answer(anna, 4, "=1+1\tand\r\nmore")
     olga.post("/organiser/guidelines", data={"guidelines": "# Regeln\r\nBitte lesen."})
     assert "Regeln</h2>" in anna.get("/guidelines").text
-    for form, name in [({}, "annotator1"), ({"names": "on"}, "anna")]:
+    for form, name in [({}, f"annotator1-{site.store.identity}"), ({"names": "on"}, "anna")]:
         archive = zipfile.ZipFile(io.BytesIO(olga.post("/organiser/export", data=form).content))
         _, row = archive.read("release/data/bank/judgments.csv").decode().splitlines()
         assert row.split("\t")[2:5] == [name, "4", "'=1+1 and more"]
@@ -245,9 +232,16 @@ def test_any_spans_show_the_whole_context_and_mark_code_points(context, target, 
     assert "".join(text for kind, text in parts if kind == "target") == context[slice(*target or (0, 0))]
 
 
-def test_direction_follows_most_letters():
-    assert [direction(text) for text in ("BBC قالت إن العين", "the word עין here", "病毒")] == [
-        "rtl",
-        "ltr",
-        "ltr",
-    ]
+@pytest.mark.parametrize(
+    ("text", "target", "expected"),
+    [
+        ("BBC قالت إن العين", "العين", "rtl"),
+        ("התקנתי Microsoft Visual Studio Code Insiders", "התקנתי", "rtl"),
+        ("Adobe Photoshop Elements הוא כלי של Adobe Systems Incorporated", "כלי", "rtl"),
+        ("the word עין here", "עין", "ltr"),
+        ("עין is Hebrew for eye", "eye", "ltr"),
+        ("病毒", "病毒", "ltr"),
+    ],
+)
+def test_direction_follows_the_language_and_not_its_foreign_names(text, target, expected):
+    assert direction(text, (text.index(target), text.index(target) + len(target))) == expected

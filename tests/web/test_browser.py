@@ -1,14 +1,33 @@
-"""The pages in Chromium, against the real command."""
+"""The pages in a browser, against the real command."""
+
+import re
+import shutil
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
-from studies import QUICK, make_data, served
+from studies import QUICK, free_port, make_data, served
 
 import wuglab
-from wuglab.data import Dataset, Use, Word
+from wuglab.data import Dataset, Scale, Use, Word
 from wuglab.study import Planner, Store
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 expect.set_options(timeout=30_000)
+
+READING_MS = 450
+PRESS_TWICE = """async (key) => {
+    const press = () => document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    await new Promise((done) => {
+        new MutationObserver(done).observe(document.body, { childList: true });
+        press();
+    });
+    await new Promise((done) => setTimeout(done, 50));
+    press();
+}"""
+CRAMPED = """[...document.querySelectorAll("html, button")]
+    .filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.innerText)"""
 
 
 @pytest.fixture
@@ -23,6 +42,7 @@ def study(browser, tmp_path):
 def press(page, key, judged):
     page.keyboard.press(key)
     expect(page.locator("#judged")).to_have_text(str(judged))
+    page.wait_for_timeout(READING_MS)
 
 
 def start(page, link):
@@ -31,6 +51,7 @@ def start(page, link):
     page.keyboard.press("Enter")
     page.wait_for_url("**/annotate")
     expect(page.locator(".passage mark")).to_have_count(2)
+    page.wait_for_timeout(READING_MS)
 
 
 def test_invite_annotate_by_keyboard_undo_dashboard_and_export(study, page, tmp_path):
@@ -39,7 +60,7 @@ def test_invite_annotate_by_keyboard_undo_dashboard_and_export(study, page, tmp_
     page.goto(study.link(study.people.invite("olga", organiser=True)))
     page.get_by_role("link", name="Annotators").click()
     page.get_by_label("Name").fill("<b>Anna</b>")
-    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Invite").dblclick()
     link = page.locator("#link").input_value()
 
     start(page, link)
@@ -65,13 +86,14 @@ def test_invite_annotate_by_keyboard_undo_dashboard_and_export(study, page, tmp_
     judgments = wuglab.load(tmp_path / "release.zip")["bank"].judgments
     assert str(judgments.value.tolist()) == "[4.0, 2.0, nan, 3.0, 4.0, 1.0, 1.0, 1.0]"
     assert judgments.extra["comment"][1] == "<i>1 or 2</i>, unsure" and judgments.annotators == (
-        "annotator1",
+        f"annotator1-{study.identity}",
     )
     page.get_by_role("button", name="Reopen").click()
     expect(page.locator(".state")).to_have_text("open")
     page.get_by_role("link", name="bank").click()
     expect(page.get_by_role("heading", name="Sense 0")).to_be_visible()
-    expect(page.get_by_role("listitem")).to_contain_text("<i>1 or 2</i>, unsure <b>Anna</b>")
+    page.get_by_role("link", name="Comments").click()
+    expect(page.get_by_role("article")).to_contain_text("<i>1 or 2</i>, unsure <b>Anna</b> answered 2")
 
     assert not page.errors
     assert all(request.startswith(study.address) and link[-64:] not in request for request in requests)
@@ -80,13 +102,14 @@ def test_invite_annotate_by_keyboard_undo_dashboard_and_export(study, page, tmp_
     page.get_by_role("button", name="Revoke").click()
     expect(page.locator(".state")).to_have_text("revoked")
     page.goto(link)
-    expect(page.get_by_role("alert")).to_contain_text("not valid")
+    expect(page.get_by_role("alert")).to_contain_text("has ended")
 
 
 def test_a_held_key_a_double_click_and_a_lost_connection_do_no_harm(study, page):
     start(page, study.link(study.people.invite("anna")))
     page.keyboard.down("4")
     expect(page.locator("#judged")).to_have_text("1")
+    page.wait_for_timeout(READING_MS)
     page.keyboard.down("4")
     page.keyboard.up("4")
     page.get_by_label("Comment").fill("keep me")
@@ -96,25 +119,122 @@ def test_a_held_key_a_double_click_and_a_lost_connection_do_no_harm(study, page)
     press(page, "1", 2)
     page.get_by_role("button", name="Closely related").dblclick(delay=300)
     expect(page.locator("#judged")).to_have_text("3")
+    page.wait_for_timeout(READING_MS)
     press(page, "2", 4)
     judgments = study.word("bank").judgments
     assert judgments.value.tolist() == [4, 1, 3, 2] and judgments.extra["comment"] == ["", "keep me", "", ""]
 
 
-def test_long_right_to_left_and_chinese_text_fit_a_phone(browser, page, tmp_path):
+def test_a_quick_second_press_does_nothing(study, page):
+    start(page, study.link(study.people.invite("anna")))
+    press(page, "2", 1)
+    for key, judged, last in (("4", "2", "4 (identical)"), ("u", "1", "2 (distantly")):
+        # From inside the page, so that the second press meets the next pair however slow this machine is.
+        page.evaluate(PRESS_TWICE, key)
+        page.wait_for_timeout(READING_MS)
+        expect(page.locator("#judged")).to_have_text(judged)
+        expect(page.locator("#last")).to_contain_text(last)
+    assert study.word("bank").judgments.value.tolist() == [2]
+
+
+def test_a_comment_is_kept_until_it_reaches_its_own_pair(study, page):
+    start(page, study.link(study.people.invite("anna")))
+    press(page, "4", 1)
+    box = page.get_by_label("Comment on this pair")
+    box.fill("second")
+    page.reload()
+    expect(box).to_have_value("second")
+    page.get_by_role("link", name="Guidelines").click()
+    page.get_by_role("link", name="Start judging").click()
+    expect(box).to_have_value("second")
+    press(page, "u", 0)
+    expect(box).to_have_value("")
+    press(page, "3", 1)
+    page.get_by_role("button", name="Explain").click()
+    expect(page.get_by_label("Comment on your last answer")).to_be_focused()
+    page.keyboard.type("first")
+    page.keyboard.press("Enter")
+    expect(box).to_have_value("second")
+    page.wait_for_timeout(READING_MS)
+    press(page, "1", 2)
+    assert study.word("bank").judgments.extra["comment"] == ["first", "second"] and not page.errors
+
+
+def test_ten_is_typed_as_two_digits(browser, page, tmp_path):
+    data = make_data(scale=Scale.parse("1-10"))
+    with Store.create(tmp_path / "study.db", data, **QUICK) as store, served(store.path):
+        page.set_viewport_size({"width": 320, "height": 568})
+        start(page, store.link(store.people.invite("anna")))
+        assert page.evaluate(CRAMPED) == []
+        for judged, keys in enumerate((["1", "0"], ["1", "Enter"], ["1"], ["0", "9"], ["x"]), 1):
+            for key in keys[:-1]:
+                page.keyboard.press(key)
+            press(page, keys[-1], judged)
+        assert str(store.word("bank").judgments.value.tolist()) == "[10.0, 1.0, 1.0, 9.0, nan]"
+
+
+def test_long_right_to_left_and_chinese_text_fit_a_phone_either_way_up(browser, page, tmp_path):
     arabic, chinese = "BBC " + "قال الرجل كلاما طويلا. " * 40, "𠮷😀这是一个很长的句子。" * 60
     uses = [
         Use(name, context=f"{before}{target} {before}", target=(len(before), len(before) + len(target)))
         for name, before, target in (("a", arabic, "العين"), ("b", chinese, "病毒"))
     ]
-    page.set_viewport_size({"width": 360, "height": 640})
     with (
         Store.create(tmp_path / "study.db", Dataset([Word.from_uses(uses)]), **QUICK) as store,
         served(store.path),
     ):
-        start(page, store.link(store.people.invite("anna")))
+        start(page, store.link(store.people.invite("Anna-Magdalena Wiśniewska")))
         assert set(page.locator("mark").all_inner_texts()) == {"العين", "病毒"}
         expect(page.locator("[dir=rtl] mark")).to_have_text("العين")
-        for part in page.locator("mark, button").all():
-            expect(part).to_be_in_viewport(ratio=0.99)
-        assert page.locator("html").bounding_box()["width"] <= 360
+        for width, height in ((360, 640), (640, 300), (320, 500), (568, 270)):
+            page.set_viewport_size({"width": width, "height": height})
+            for part in page.locator("mark, button").all():
+                expect(part).to_be_in_viewport(ratio=0.95)
+            assert page.evaluate(CRAMPED) == []
+
+
+def test_the_dashboard_keeps_words_whole_and_says_when_the_server_is_gone(browser, page, tmp_path):
+    with Store.create(tmp_path / "study.db", make_data("graft_nn", "contemplation_nn"), **QUICK) as store:
+        with served(store.path):
+            page.goto(store.link(store.people.invite("olga", organiser=True)))
+            page.wait_for_url("**/organiser")
+            for width in (320, 820, 980):
+                page.set_viewport_size({"width": width, "height": 900})
+                assert page.evaluate(CRAMPED) == []
+                assert all(name.bounding_box()["height"] < 30 for name in page.locator("tbody th a").all())
+        page.evaluate("refresh()")
+        expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+
+
+@pytest.mark.skipif(not shutil.which("nginx"), reason="nginx is not installed")
+def test_behind_nginx_as_the_manual_sets_it_up(browser, tmp_path):
+    outer, inner = free_port(), free_port()
+    manual = (Path(__file__).parents[2] / "docs/study.md").read_text("utf-8")
+    location = re.search(r"(?s)location / \{.*?\}", manual)[0].replace("8000", str(inner))
+    folders = " ".join(
+        f"{kind}_temp_path .;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
+    (tmp_path / "nginx.conf").write_text(
+        f"""daemon off; master_process off; pid nginx.pid; events {{}}
+        http {{ access_log access.log; {folders} server {{ listen 127.0.0.1:{outer} ssl;
+        ssl_certificate cert.pem; ssl_certificate_key key.pem; {location} }} }}"""
+    )
+    certify = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key.pem -out cert.pem"
+    subprocess.run(certify.split(), cwd=tmp_path, check=True, capture_output=True)
+    with (
+        Store.create(tmp_path / "study.db", make_data(), **QUICK) as store,
+        subprocess.Popen(["nginx", "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"]) as proxy,
+        ExitStack() as cleanup,
+    ):
+        cleanup.callback(proxy.terminate)
+        url = f"https://127.0.0.1:{outer}/study"
+        cleanup.enter_context(served(store.path, "--port", str(inner), "--url", url))
+        page = cleanup.enter_context(browser.new_page(ignore_https_errors=True))
+        token = store.people.invite("anna")
+        start(page, store.link(token))
+        press(page, "4", 1)
+        # A redirect is built from the headers that the proxy passes on.
+        page.goto(url)
+        assert page.url == f"{url}/" and page.get_by_role("link", name="Continue as anna").is_visible()
+    log = (tmp_path / "access.log").read_text()
+    assert "POST /study/annotate" in log and token not in log

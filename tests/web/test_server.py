@@ -1,12 +1,13 @@
 """The real command, with its planner process, on a loopback port."""
 
+import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx
-from studies import QUICK, field, make_data, served, true_answer
+from studies import QUICK, field, free_port, make_data, served, true_answer
 
 from wuglab.cli import main
 from wuglab.study import Store
@@ -93,3 +94,21 @@ def test_the_commands_run_a_study(tmp_path, capsys):
     with Store(path) as store:
         assert store.people.identify(organiser.partition("#")[2]).organiser
         assert store.settings.guidelines == "Bitte prüfen."
+
+
+def test_links_follow_another_port_and_the_port_is_kept(tmp_path, capsys):
+    path, port = tmp_path / "study.db", str(free_port())
+    Store.create(path, make_data(), **QUICK).close()
+    main(["study", "invite", str(path), "anna"])
+    old = capsys.readouterr().out.split()[-1]
+    with served(path, "--port", port) as (process, address):
+        assert f"work only with {address}/ in place of http://127.0.0.1:8000/" in process.stdout.readline()
+        name, new = process.stdout.readline().split()
+        assert name == "anna" and new.startswith(f"{address}/#")
+    with served(path, "--host", "127.0.0.1") as (process, again):
+        assert again == address and not re.search("#|Earlier", process.stdout.readline())
+        for link in (old, new):
+            assert httpx.post(f"{address}/join", data={"link": link}, trust_env=False).status_code == 303
+    with Store(path) as store:
+        store.people.revoke("anna")
+        assert not any(store.people.identify(link[-64:]) for link in (old, new))

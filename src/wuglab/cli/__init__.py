@@ -1,5 +1,6 @@
 """The `wuglab` command. Each module holds one command and imports the library only when it runs."""
 
+import io
 import logging
 import os
 import sys
@@ -39,6 +40,9 @@ for _name, _summary in COMMANDS.items():
 def main(arguments: Sequence[str] | None = None) -> None:
     # Words run in parallel and the matrices are small, so further BLAS threads would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Redirected output has a small code page on Windows. A letter outside it must not end the command.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("wuglab").setLevel(logging.INFO)
     try:

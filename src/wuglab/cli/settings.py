@@ -18,7 +18,7 @@ def options_of(settings: Any, group: str, **types: Any) -> type:
 
     def option(setting: Field[Any]) -> tuple[str, Any, Any]:
         # Of `str | Sampler`, a command line can give the first.
-        kind = types.get(setting.name) or (*get_args(setting.type), setting.type)[0]
+        kind: Any = types.get(setting.name) or (*get_args(setting.type), setting.type)[0]
         text = " ".join(texts[setting.name].split())
         if setting.default not in (None, ""):
             text += f" Default: {setting.default}."

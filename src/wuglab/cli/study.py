@@ -9,13 +9,26 @@ from cyclopts import App, Parameter
 from wuglab.cli.common import Data, Out, Reading, given
 from wuglab.cli.next import Allowed, MachineScores, print_progress, read_evidence
 from wuglab.cli.settings import SteeringOptions, WorkOptions
+from wuglab.data.display import counted
 from wuglab.errors import InputError, require
+from wuglab.formats import load, with_embeddings
+from wuglab.study import Store
+from wuglab.study.live.agreement import study_agreement
+from wuglab.study.live.file import DEFAULT_ADDRESS, clean_address
 
 command = App(name="study", help="Run a live study with its own annotation pages.")
 
 File = Annotated[Path, Parameter(help="The study file, such as study.db.")]
 Url = Annotated[str | None, Parameter(help="The address that people use, such as https://example.org/study.")]
 Organiser = Annotated[bool, Parameter(help="An organiser instead of an annotator.", negative="")]
+Embeddings = Annotated[
+    Path | None, Parameter(help="A file from `wuglab embed`, so that the texts save judgments.")
+]
+TutorialData = Annotated[
+    Path | None,
+    Parameter(help="Example pairs for newcomers: uses, and judgments with explanations as comments."),
+]
+Restore = Annotated[bool, Parameter(help="Bring them back instead.", negative="")]
 
 FIRST_ORGANISER = "organiser"
 
@@ -37,19 +50,21 @@ def init(
     *,
     reading: Reading = None,
     machine_scores: MachineScores = None,
+    embeddings: Embeddings = None,
     allowed: Allowed = None,
+    tutorial: TutorialData = None,
     url: Url = None,
     work: WorkOptions | None = None,
     steering: SteeringOptions | None = None,
 ) -> None:
     """Make a study file from uses, and any judgments so far. Prints the organiser's link."""
-    from wuglab.study.live.store import DEFAULT_ADDRESS, Store, clean_address
-
     require(not study.is_dir(), f"{study} is a folder; the study file comes first, then the data")
     address = clean_address(url or DEFAULT_ADDRESS)
     settings = _settings(work, steering)
     dataset, pairs = read_evidence(data, reading, machine_scores, allowed)
-    with Store.create(study, dataset, pairs, **settings) as store:
+    dataset = with_embeddings(dataset, embeddings) if embeddings else dataset
+    examples = load(tutorial, scale=next(iter(dataset.values())).scale) if tutorial else None
+    with Store.create(study, dataset, pairs, examples, **settings) as store:
         store.address = address
         link = store.link(store.people.invite(FIRST_ORGANISER, organiser=True))
     print(f"Made {study}: {dataset.summary()}.")
@@ -66,20 +81,32 @@ def serve(
     host: Annotated[
         str, Parameter(help="Where to listen. The default reaches this machine only.")
     ] = "127.0.0.1",
-    port: Annotated[int, Parameter(help="0 picks a free one.")] = 8000,
+    port: Annotated[
+        int | None, Parameter(help="Default: the one in the links, at first 8000. 0 picks a free one.")
+    ] = None,
     url: Url = None,
 ) -> None:
     """Serve the annotators' and the organiser's pages until Ctrl-C."""
-    from wuglab import web
+    from wuglab.web.server import is_local, serve
+
+    with Store(study) as store:
+        before = store.address
 
     def announce(address: str) -> None:
         print(f"Serving {study} at {address}/ (Ctrl-C stops it).")
+        if address != before:
+            print(f"Earlier links work only with {address}/ in place of {before}/.")
+        # On a server, what is printed ends up in a log.
+        if address != before and is_local(address) and is_local(before):
+            with Store(study) as store:
+                for person, token in store.people.spare_links():
+                    print(f"{person.name}\t{store.link(token)}")
         print(
             f"For a new organiser's link: wuglab study invite {study} {FIRST_ORGANISER} --organiser --renew",
             flush=True,
         )
 
-    web.serve(study, host, port, url, announce)
+    serve(study, host, port, url, announce)
 
 
 @command.command
@@ -87,34 +114,52 @@ def invite(
     study: File,
     *names: Annotated[str, Parameter(help="One name per person.")],
     organiser: Organiser = False,
-    renew: Annotated[bool, Parameter(help="Replace a link that was given before.", negative="")] = False,
+    renew: Annotated[
+        bool, Parameter(help="Replace a link that was given before, or revoked.", negative="")
+    ] = False,
 ) -> None:
     """Print a personal link for each name."""
-    from wuglab.study import Store
-
     require(bool(names), "name at least one person")
     with Store(study) as store, store.writing():
         lines = [f"{name}\t{store.link(store.people.invite(name, organiser, renew))}" for name in names]
-    print("\n".join(lines))
+        # Before the commit: a link that could not be shown must not be saved.
+        print("\n".join(lines), flush=True)
 
 
 @command.command
 def revoke(study: File, name: str, *, organiser: Organiser = False) -> None:
     """End a person's access. Their judgments stay."""
-    from wuglab.study import Store
-
     with Store(study) as store:
         store.people.revoke(name, organiser)
     print(f"The link of {name} no longer works.")
 
 
 @command.command
+def set_aside(study: File, name: str, *, restore: Restore = False) -> None:
+    """Stop counting a person's answers, and give them no more pairs. Nothing is deleted."""
+    with Store(study) as store:
+        store.people.set_aside(name, not restore)
+    print(f"The answers of {name} {'count again' if restore else 'are set aside'}.")
+
+
+@command.command
+def drop(
+    study: File,
+    word: str,
+    *uses: Annotated[str, Parameter(help="The identifiers of the uses.")],
+    restore: Restore = False,
+) -> None:
+    """Leave badly extracted uses and their judgments out. Nothing is deleted."""
+    require(bool(uses), "name at least one use")
+    with Store(study) as store, store.writing():
+        for use in uses:
+            store.drop_use(word, use, not restore)
+    print(f"{'Brought back' if restore else 'Dropped'} {counted(len(uses), 'use')} of {word}.")
+
+
+@command.command
 def status(study: File) -> None:
     """Show each word's progress and expected quality, and the annotators."""
-    from wuglab.data.display import counted
-    from wuglab.study import Store
-    from wuglab.study.live.agreement import study_agreement
-
     with Store(study) as store:
         print_progress(store.status().drop(columns="stop"))
         for word in store.overview():
@@ -123,10 +168,19 @@ def status(study: File) -> None:
         if store.settings.total is not None:
             print(f"{store.collected()} of the total of {store.settings.total} judgments are collected.")
         for member in store.people.annotators():
-            print(f"{member.name} ({member.access}): {counted(member.judgments, 'judgment')}")
-        alpha, pairs, _ = study_agreement(store)
-        if alpha is not None:
-            print(f"Krippendorff's alpha is {alpha:.2f}, on {pairs} pairs with two or more opinions.")
+            line = f"{member.name} ({member.access}): {counted(member.judgments, 'judgment')}"
+            line += ", set aside" * member.set_aside
+            if member.reliability:
+                estimate, low, high, _ = member.reliability
+                line += f"; reliability {estimate:.2f} ({low:.2f} to {high:.2f}), {member.verdict}"
+            print(line)
+        agreement = study_agreement(store)
+        if agreement.alpha is not None:
+            print(
+                f"Agreement (Krippendorff's alpha) is {agreement.alpha:.2f}, "
+                f"probably {agreement.low:.2f} to {agreement.high:.2f}, on {agreement.pairs} shared pairs "
+                f"that were {'' if agreement.random else 'not '}drawn at random."
+            )
 
 
 @command.command(name="import")
@@ -136,14 +190,24 @@ def import_(
     *,
     reading: Reading = None,
     machine_scores: MachineScores = None,
+    embeddings: Embeddings = None,
     allowed: Allowed = None,
+    correct: Annotated[
+        bool | None,
+        Parameter(
+            help="Where the data gives a use another period, mark or spelling: take it, or keep the study's."
+        ),
+    ] = None,
+    site: Annotated[
+        str | None, Parameter(help="Added to the annotators' names, to tell them from others.")
+    ] = None,
 ) -> None:
     """Add the words, uses and judgments that the study lacks."""
-    from wuglab.data.display import counted
-    from wuglab.study import Store
-
     with Store(study) as store:
-        added = store.add(*read_evidence(data, reading, machine_scores, allowed, scale=store.scale))
+        dataset, pairs = read_evidence(data, reading, machine_scores, allowed, scale=store.scale)
+        added = store.add(
+            with_embeddings(dataset, embeddings) if embeddings else dataset, pairs, correct, site
+        )
     print(
         f"Added {counted(added.words, 'word')}, {counted(added.uses, 'use')}, "
         f"{counted(added.judgments, 'judgment')} and {counted(added.corrections, 'correction')}. "
@@ -157,32 +221,38 @@ def export(
     *,
     out: Out,
     anonymize: Annotated[bool, Parameter(help="Replace the annotators' names.")] = True,
+    everything: Annotated[
+        bool, Parameter(help="Add the answers that were set aside and the dropped uses.", negative="")
+    ] = False,
 ) -> None:
     """Write a release folder that `wuglab analyze` reads."""
-    from wuglab.data.display import counted
-    from wuglab.study import Store
-
     with Store(study) as store:
-        dataset = store.export(out, anonymize)
+        dataset = store.export(out, anonymize, everything)
+        aside = [member.name for member in store.people.annotators() if member.set_aside]
     judgments = counted(sum(len(word.judgments) for word in dataset.values()), "judgment")
     names = "anonymised" if anonymize else "under their real names"
     print(f"Wrote {counted(len(dataset), 'word')}, {judgments} to {out}, with annotators {names}.")
+    if aside and not everything:
+        print(f"Left out, as set aside: {', '.join(aside)}.")
 
 
 @command.command(name="set")
 def set_(
     study: File,
     *,
+    tutorial: TutorialData = None,
     work: WorkOptions | None = None,
     steering: SteeringOptions | None = None,
 ) -> None:
     """Change settings, also while the study is served, and show them all."""
-    from wuglab.study import Store
-
     changes = _settings(work, steering)
     with Store(study) as store:
-        store.configure(**changes)
-        settings = asdict(store.settings)
+        examples = load(tutorial, scale=store.scale) if tutorial else None
+        with store.writing():
+            store.configure(**changes)
+            if examples:
+                store.tutorial.replace(examples)
+        settings = asdict(store.settings) | {"tutorial": counted(len(store.tutorial.examples()), "example")}
     settings["guidelines"] = "your own" if settings["guidelines"] else "built in"
     print(
         "\n".join(
@@ -194,8 +264,6 @@ def set_(
 @command.command
 def backup(study: File, copy: Annotated[Path, Parameter(help="A new file.")]) -> None:
     """Copy the study file safely, also while it is served."""
-    from wuglab.study import Store
-
     with Store(study) as store:
         store.backup(copy)
     print(f"Copied {study} to {copy}.")

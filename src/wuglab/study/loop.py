@@ -51,7 +51,7 @@ class Study:
         stopping: str | StoppingRule = "confidence",
         seed: int = 0,
         scale: Scale = DUREL,
-        allowed: Iterable[Pair] | None = None,
+        allowed: Iterable[Pair] | Ints | None = None,
     ):
         word = uses if isinstance(uses, Word) else replace(Word.from_uses(uses, scale=scale), noise_share=1.0)
         self.sampler = SAMPLERS.resolve(sampler)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from wuglab.arrays import Ints
 from wuglab.clustering import CLUSTERERS, Clusterer
 from wuglab.data import Word
 from wuglab.errors import require, unknown
@@ -116,7 +117,7 @@ class Steering:
             f"aiming at change needs two periods, but the uses of {word.name} have {len(word.groupings)}",
         )
 
-    def study(self, word: Word, allowed: Iterable[Pair] | None = None) -> Study:
+    def study(self, word: Word, allowed: Iterable[Pair] | Ints | None = None) -> Study:
         # Early on, a use has one or two judgments: one "cannot decide" must not write it off.
         word = replace(word, noise_share=1.0)
         return Study(word, *self.strategies(), seed=derive_seed(self.seed, word.name), allowed=allowed)

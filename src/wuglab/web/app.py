@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
+from importlib.resources import files
 from os import PathLike
 
 from starlette.applications import Starlette
@@ -13,24 +14,23 @@ from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
 
 from wuglab.errors import InputError
 from wuglab.study import Desk, StorageError, Store
 from wuglab.study.live.desk import NotYours
-from wuglab.study.live.store import clean_address
+from wuglab.study.live.file import clean_address
 from wuglab.study.live.worker import planning
-from wuglab.web import annotator, organiser
+from wuglab.web import annotator, dashboard, team
 from wuglab.web.guard import Guard
-from wuglab.web.site import Site, read_form
+from wuglab.web.site import ENDED, Site, read_form
 
-_BAD_LINK = (
-    "This link is not valid, or not any more. Check that it is complete, or ask the organiser for a new one."
-)
+_BAD_LINK = "This link is not valid. Check that it is complete, or ask the organiser for a new one."
 _NOT_SAVED = (
     "The server cannot use the study file; its disk may be full. This was not saved, but everything before "
     "it is safe. Please tell the organiser."
 )
+# Not left to `mimetypes`, which follows a Windows registry even where that calls scripts plain text.
+_MEDIA_TYPES = {"js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 
 
 def create_app(path: str | PathLike[str], url: str | None = None, plan: bool = True) -> Starlette:
@@ -54,12 +54,15 @@ def create_app(path: str | PathLike[str], url: str | None = None, plan: bool = T
         Route("/leave", _leave, methods=["POST"]),
         Route("/annotate", annotator.annotate, methods=both),
         Route("/guidelines", annotator.guidelines),
-        Route("/organiser", organiser.words, methods=both),
-        Route("/organiser/words/{word}", organiser.senses),
-        Route("/organiser/people", organiser.people, methods=both),
-        Route("/organiser/guidelines", organiser.guidelines, methods=both),
-        Route("/organiser/export", organiser.export, methods=["POST"]),
-        Mount("/static", StaticFiles(packages=[("wuglab.web", "static")])),
+        Route("/organiser", dashboard.words, methods=both),
+        Route("/organiser/words/{number}", dashboard.senses, methods=both),
+        Route("/organiser/comments", dashboard.comments, methods=both),
+        Route("/organiser/comments/{skip:int}", dashboard.comments, methods=both),
+        Route("/organiser/export", dashboard.export, methods=["POST"]),
+        Route("/organiser/people", team.people, methods=both),
+        Route("/organiser/guidelines", team.guidelines, methods=both),
+        Route("/organiser/tutorial", team.tutorial, methods=both),
+        Route("/static/{name}", _static),
     ]
     app = Starlette(
         routes=[Mount(site.base, routes=routes)] if site.base else routes,
@@ -69,6 +72,13 @@ def create_app(path: str | PathLike[str], url: str | None = None, plan: bool = T
     )
     app.state.site = site
     return app
+
+
+def _static(request: Request) -> Response:
+    for file in files("wuglab.web").joinpath("static").iterdir():
+        if file.name == request.path_params["name"]:
+            return Response(file.read_bytes(), media_type=_MEDIA_TYPES[file.name.rpartition(".")[2]])
+    raise HTTPException(404)
 
 
 def _door(request: Request) -> Response:
@@ -92,7 +102,9 @@ async def _join(request: Request) -> Response:
 def _let_in(site: Site, token: str) -> Response:
     person = site.store.people.identify(token)
     if person is None:
-        return site.page("door.html", 403, annotator=None, organiser=None, error=_BAD_LINK)
+        error = ENDED.get(site.store.people.fate(token) or "", _BAD_LINK)
+        return site.page("door.html", 403, annotator=None, organiser=None, error=error)
+    site.store.people.note_visit(person)
     if person.organiser:
         response = site.redirect("/organiser")
     else:

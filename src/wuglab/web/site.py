@@ -1,5 +1,6 @@
 """What the handlers of one study share: its file, its address, cookies and templates."""
 
+import secrets
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,13 +12,17 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from wuglab.errors import InputError
 from wuglab.study import Store
 from wuglab.study.live.people import Person
-from wuglab.web import text
+from wuglab.web import answers, text
 from wuglab.web.writer import Writer
 
 Form = dict[str, str]
 
 _COOKIE_SECONDS = 90 * 24 * 3600
-NO_ACCESS = "This page needs a valid personal link. Open yours again, or ask the organiser for a new one."
+_NO_ACCESS = "This page needs a valid personal link. Open yours again, or ask the organiser for a new one."
+ENDED = {
+    "revoked": "Your access to this study has ended.",
+    "replaced": "Your link has been replaced. Open the new one, or ask the organiser for it.",
+}
 
 _templates = Environment(
     loader=PackageLoader("wuglab.web"),
@@ -27,7 +32,8 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters.update(pieces=text.pieces, direction=text.direction, blocks=text.blocks)
+_templates.filters.update(pieces=text.pieces, direction=text.direction, markdown=text.markdown)
+_templates.filters.update(choices=answers.choices, choice=answers.choice_of)
 
 
 class Site:
@@ -35,6 +41,7 @@ class Site:
         self.store, self.address = store, address
         self.base = urlsplit(address).path
         self._identity = store.identity
+        self.secret = secrets.token_bytes(32)
         self.writer = Writer(store)
 
     def close(self) -> None:
@@ -54,10 +61,16 @@ class Site:
         person = self.store.people.identify(self.token(request, organiser))
         return person if person and person.organiser == organiser else None
 
-    def admit(self, request: Request, organiser: bool = False) -> Person:
+    def admit(self, request: Request, organiser: bool = False, answering: bool = False) -> Person:
         if person := self.visitor(request, organiser):
             return person
-        raise HTTPException(403, NO_ACCESS)
+        fate = self.store.people.fate(self.token(request, organiser))
+        message = ENDED[fate] if fate else _NO_ACCESS
+        if answering:
+            message += " This answer was not saved; your earlier ones are kept."
+        elif fate and not organiser:
+            message += " Your answers are kept."
+        raise HTTPException(403, message)
 
     def remember(self, response: Response, organiser: bool, token: str | None) -> None:
         """Keep a token in the browser, or with None remove it."""
@@ -79,7 +92,7 @@ class Site:
 async def read_form(request: Request) -> Form:
     if request.method != "POST":
         return {}
-    async with request.form(max_files=0, max_fields=20) as form:
+    async with request.form(max_files=0, max_fields=30) as form:
         return {name: str(value) for name, value in form.items()}
 
 

@@ -1,22 +1,19 @@
-"""Uses, scales and guidelines as the pages show them. Everything here stays plain text."""
+"""Uses and guidelines as the pages show them."""
 
 import re
 import unicodedata
-from collections import Counter
+from functools import cache
 from importlib.resources import files
-from itertools import groupby, pairwise
-from typing import NamedTuple
+from itertools import pairwise
 
-from wuglab.data import Scale, Use
+from markdown_it import MarkdownIt
+from markupsafe import Markup
 
-UNDECIDED = "undecided"
-_DUREL_LABELS = {1: "Unrelated", 2: "Distantly related", 3: "Closely related", 4: "Identical"}
+from wuglab.data import Use
+from wuglab.study.live.file import StudyFile
+from wuglab.web.answers import is_durel
 
-
-class Choice(NamedTuple):
-    value: str
-    key: str
-    label: str
+_BLOCKS = {f"{kind}_open" for kind in ("heading", "paragraph", "bullet_list", "ordered_list", "blockquote")}
 
 
 def pieces(use: Use) -> list[tuple[str, str]]:
@@ -34,41 +31,55 @@ def pieces(use: Use) -> list[tuple[str, str]]:
     return [(kind(start), use.context[start:end]) for start, end in pairwise(cuts)]
 
 
-def direction(text: str) -> str:
-    """By most letters. A browser goes by the first, which fails when Arabic opens with a Latin name."""
+def direction(text: str, target: tuple[int, int] | None = None) -> str:
+    """Right to left if the first word or most words are, or the marked word and another.
+
+    Neither the first letter nor most letters decide, since Hebrew and Arabic write foreign names in Latin.
+    """
     if text.isascii():
         return "ltr"
-    classes = Counter(map(unicodedata.bidirectional, text))
-    return "rtl" if classes["R"] + classes["AL"] > classes["L"] else "ltr"
+    words, marked = _leftward(text), _leftward(text[slice(*target or (0, 0))])
+    if sum(words) == 1 < len(words) and marked and not any(marked):
+        return "ltr"  # one quoted word
+    leftward = any(words[:1]) or 2 * sum(words) > len(words) or (any(marked) and sum(words) > 1)
+    return "rtl" if leftward else "ltr"
 
 
-def choices(scale: Scale) -> list[Choice]:
-    """The points from low to high, then "cannot decide". A point of two digits has no key."""
-    is_durel = (scale.low, scale.high) == (1, 4)
-    labels = _DUREL_LABELS if is_durel else {scale.low: "Unrelated", scale.high: "Identical"}
-    points = [
-        Choice(str(point), str(point), labels.get(point, "")) for point in range(scale.low, scale.high + 1)
-    ]
-    return [*points, Choice(UNDECIDED, "x" if scale.low <= 0 <= scale.high else "0", "Cannot decide")]
+def _leftward(text: str) -> list[bool]:
+    """For each word with a letter, whether the first one runs from right to left."""
+    kinds = (
+        next((kind for kind in map(unicodedata.bidirectional, word) if kind in ("L", "R", "AL")), "")
+        for word in text.split()
+    )
+    return [kind != "L" for kind in kinds if kind]
 
 
-def default_guidelines(scale: Scale) -> str:
-    text = files("wuglab.web").joinpath("guidelines.txt").read_text("utf-8")
-    if (scale.low, scale.high) == (1, 4):
+def guidelines_of(store: StudyFile) -> str:
+    """The study's own, or else the built-in ones for its scale."""
+    if own := store.settings.guidelines:
+        return own
+    text, scale = files("wuglab.web").joinpath("guidelines.md").read_text("utf-8"), store.scale
+    if is_durel(scale):
         return text
     points = f"Answer from {scale.low} (unrelated meanings) to {scale.high} (the same meaning).\n\n"
     return re.sub(r"(?s)(?<=# The scale\n\n).*?(?=# )", points, text, count=1)
 
 
-def blocks(guidelines: str) -> list[tuple[str, list[str]]]:
-    """Plain text as (kind, lines): `# ` starts a heading, `- ` a list item, and a blank line a paragraph."""
+@cache
+def _parser() -> MarkdownIt:
+    # An indented line is an example sentence, not code.
+    return MarkdownIt("commonmark", {"html": False}).disable(["image", "code"])
 
-    def kind(line: str) -> str:
-        return {"# ": "heading", "- ": "list"}.get(line[:2], "paragraph" if line else "")
 
-    lines = (line.strip() for line in guidelines.splitlines())
-    return [
-        (name, [line if name == "paragraph" else line[2:] for line in group])
-        for name, group in groupby(lines, kind)
-        if name
-    ]
+def markdown(text: str) -> Markup:
+    """HTML in the text stays text. Each block gets its direction, and headings rank below the page's."""
+    tokens = _parser().parse(text)
+    waiting = []
+    for token in tokens:
+        if token.type.startswith("heading"):
+            token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"
+        if token.type in _BLOCKS:
+            waiting.append(token)
+        while token.type == "inline" and waiting:
+            waiting.pop().attrSet("dir", direction(token.content))
+    return Markup(_parser().renderer.render(tokens, _parser().options, {}))

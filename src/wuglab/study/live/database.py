@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from wuglab.errors import InputError
+from wuglab.errors import InputError, require
 from wuglab.study.live.schema import APPLICATION_ID, MIGRATIONS
 
 _CAUSES = {
@@ -46,6 +46,10 @@ class Database:
 
     def __init__(self, path: str | PathLike[str], *, _new: bool = False):
         self.path = Path(path)
+        require(
+            sqlite3.sqlite_version_info >= (3, 35),
+            f"a study needs SQLite 3.35 or newer, but this Python has {sqlite3.sqlite_version}",
+        )
         if not self.path.is_file():
             raise InputError("there is no such study file; `wuglab study init` makes one", path)
         self._turn = threading.RLock()

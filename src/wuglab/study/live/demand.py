@@ -5,8 +5,8 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from wuglab.study.live.records import INVITED, WORDS
-from wuglab.study.live.store import Store
+from wuglab.study.live.file import StudyFile
+from wuglab.study.live.records import WORDS, WORKERS
 
 _NOBODY = 0
 
@@ -20,8 +20,6 @@ class Demand:
     """
 
     word: int
-    edition: int
-    judged: int
     is_open: bool
     reopened: bool
     assessed: bool
@@ -36,12 +34,12 @@ class Demand:
         ]
 
 
-def read_demand(store: Store) -> list[Demand]:
+def read_demand(store: StudyFile) -> list[Demand]:
     with store.reading():
         settings = store.settings
-        invited = store.rows(INVITED)
+        invited = store.rows(WORKERS)
         words = store.rows(
-            f"""SELECT id, words.edition, words.judged, state, at_least, exhausted_for,
+            f"""SELECT id, words.judged, state, at_least, exhausted_for,
                 (words.edition, words.judged) IS (assessments.edition, assessments.judged) AS assessed
             FROM {WORDS} AS words LEFT JOIN assessments ON word = id WHERE problem = ''""",
             settings.limit,
@@ -76,8 +74,6 @@ def read_demand(store: Store) -> list[Demand]:
         demands.append(
             Demand(
                 word["id"],
-                word["edition"],
-                word["judged"],
                 is_open=word["state"] == "open",
                 reopened=word["judged"] < word["at_least"],
                 assessed=bool(word["assessed"]),

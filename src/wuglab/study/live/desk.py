@@ -1,7 +1,6 @@
 """One annotator's work: take a pair, answer, undo. Nothing here waits for inference."""
 
 import json
-import math
 import sqlite3
 import time
 from datetime import UTC, datetime
@@ -10,9 +9,18 @@ from typing import NamedTuple
 from wuglab.data import Use
 from wuglab.errors import InputError, require
 from wuglab.seeds import derive_seed
-from wuglab.study.live.records import APPEND_JUDGMENT, WORDS, as_json, as_use
+from wuglab.study.live.file import StudyFile
+from wuglab.study.live.overlap import random_pair
+from wuglab.study.live.records import (
+    APPEND_JUDGMENT,
+    WITH_ROOM,
+    WORDS,
+    as_json,
+    as_stored,
+    as_value,
+    read_use,
+)
 from wuglab.study.live.schema import pair_ends
-from wuglab.study.live.store import Store
 
 MAX_COMMENT = 2000
 STINT = 25
@@ -21,7 +29,7 @@ _SEEN_EVERY = 30
 
 # `turn` orders a person's assignments by their last event, whatever the clock does.
 _NEXT_TURN = "(SELECT coalesce(max(turn), 0) + 1 FROM assignments)"
-_WITH_ROOM = f"{WORDS} AS wanted WHERE state = 'open' AND (?1 IS NULL OR judged + out < max(?1, at_least))"
+_USABLE = "NOT EXISTS (SELECT 1 FROM uses WHERE dropped AND uses.id IN (first, second))"
 
 
 class NotYours(InputError):
@@ -29,7 +37,7 @@ class NotYours(InputError):
 
 
 class Task(NamedTuple):
-    """A pair to judge. After an undo, `previous` is the answer taken back (NaN for "cannot decide")."""
+    """A pair to judge. `previous` is the answer given or taken back, if any (NaN for "cannot decide")."""
 
     id: int
     word: str
@@ -40,21 +48,26 @@ class Task(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """One person's judgments, the assignment that undo would reopen, and the state of all words."""
+    """One person's judgments, the assignment that undo would reopen, and how far the whole study is.
+
+    `spent` is the share of the study's total that has been collected, if it has one.
+    """
 
     judged: int
     last: int | None
     words_done: int
     words: int
+    spent: float | None
 
 
-def expire_assignments(store: Store) -> None:
+def expire_assignments(store: StudyFile) -> None:
     """Put overdue pairs back into the pool."""
     overdue, now = "state = 'open' AND expires < ?", time.time()
     if store.row(f"SELECT 1 FROM assignments WHERE {overdue}", now):
         with store.writing():
             store.rows(
-                f"INSERT INTO queue (word, pair) SELECT word, pair FROM assignments WHERE {overdue}", now
+                f"INSERT INTO queue SELECT NULL, word, pair FROM assignments WHERE {overdue} AND {_USABLE}",
+                now,
             )
             store.rows(f"UPDATE assignments SET state = 'expired' WHERE {overdue}", now)
 
@@ -62,7 +75,7 @@ def expire_assignments(store: Store) -> None:
 class Desk:
     """The study as the holder of `token` sees it."""
 
-    def __init__(self, store: Store, token: str):
+    def __init__(self, store: StudyFile, token: str):
         person = store.people.identify(token)
         if person is None or person.organiser:
             raise InputError("this is not the token of an annotator of the study")
@@ -72,12 +85,9 @@ class Desk:
         """The pair to judge now, which stays the same until it is answered. None if no pair is ready."""
         store, now = self.store, time.time()
         with store.writing():
-            store.rows(
-                "UPDATE people SET seen = ?1 WHERE id = ?2 AND seen < ?3",
-                now,
-                self.person.id,
-                now - _SEEN_EVERY,
-            )
+            if self.barred():
+                return None
+            store.people.note_visit(self.person, _SEEN_EVERY)
             assignment = store.row(
                 "SELECT * FROM assignments WHERE state = 'open' AND person = ? ORDER BY turn DESC LIMIT 1",
                 self.person.id,
@@ -89,32 +99,52 @@ class Desk:
                 self._mark(assignment["id"], "open")
             return None if assignment is None else self._task(assignment)
 
-    def answer(self, task: int, judgment: float | None, comment: str = "") -> None:
+    def barred(self) -> str | None:
+        """Why this person gets no pairs: "set aside", still in the "tutorial", or "held" after it."""
+        person, tutorial = self.person.id, self.store.tutorial
+        aside, admitted = self.store.rows("SELECT set_aside, admitted FROM people WHERE id = ?", person)[0]
+        if aside or admitted:
+            return "set aside" if aside else None
+        result = tutorial.result(person)
+        return "tutorial" if result.answered < result.examples else "held" if result.held else None
+
+    def answer(self, task: int, judgment: float | None, comment: str = "", correct: bool = True) -> bool:
         """Record a judgment durably; None means "cannot decide", as 0 does on the default scale.
 
-        The same answer again changes nothing, and another one is a correction. Late answers count.
+        The same answer again changes nothing. Another one is a correction, or without `correct` leaves the
+        saved one and returns False. Late answers count.
         """
-        value = math.nan if judgment is None else self.store.scale.read(judgment)
-        stored = None if math.isnan(value) else value
+        value = None if judgment is None else as_stored(self.store.scale.read(judgment))
         comment = " ".join(comment.replace("\0", " ").split())
         require(len(comment) <= MAX_COMMENT, f"a comment has at most {MAX_COMMENT} characters")
         with self.store.writing():
             assignment = self._own(task)
             latest = self._latest(assignment)
-            if (
-                latest
-                and not latest["withdrawn"]
-                and (latest["value"], _comment(latest)) == (stored, comment)
-            ):
-                return
-            self._append(assignment, stored, comment, latest, withdrawn=False)
-            self._mark(task, "done")
+            if latest and not latest["withdrawn"]:
+                same = (latest["value"], _comment(latest)) == (value, comment)
+                if same or not correct:
+                    return same
+            self._append(assignment, value, comment, latest, withdrawn=False)
+            if assignment["state"] != "done":
+                self._mark(task, "done")
             if assignment["state"] == "expired":
                 self.store.rows(
                     "DELETE FROM queue WHERE id = (SELECT max(id) FROM queue WHERE word = ? AND pair = ?)",
                     assignment["word"],
                     assignment["pair"],
                 )
+        return True
+
+    def answered(self, task: int) -> Task | None:
+        """A task with its saved answer and comment. None while it has no answer."""
+        assignment = self._own(task)
+        return self._task(assignment) if assignment["state"] == "done" else None
+
+    def comment(self, task: int, comment: str) -> bool:
+        """Replace the comment on an answer. False if the task has no answer."""
+        with self.store.writing():
+            latest = self._latest(self._own(task))
+            return bool(latest and not latest["withdrawn"] and self.answer(task, latest["value"], comment))
 
     def undo(self, task: int) -> None:
         """Withdraw the answer to a task, which becomes the next one to judge."""
@@ -125,21 +155,32 @@ class Desk:
                 self._append(assignment, latest["value"], _comment(latest), latest, withdrawn=True)
                 self._mark(task, "open")
 
+    def guidelines_changed(self) -> bool:
+        """Whether the guidelines have changed since this person last read them."""
+        read = self.store.value("SELECT guidelines_read FROM people WHERE id = ?", self.person.id)
+        return read < self.store.guidelines_edition
+
+    def read_guidelines(self, edition: int) -> None:
+        self.store.rows(
+            "UPDATE people SET guidelines_read = ?1 WHERE id = ?2 AND guidelines_read < ?1",
+            *(max(min(edition, self.store.guidelines_edition), 0), self.person.id),
+        )
+
     def tally(self) -> Tally:
-        with self.store.reading():
-            mine = "FROM assignments WHERE state = 'done' AND person = ?"
-            judged = self.store.value(f"SELECT count(*) {mine}", self.person.id)
-            last = self.store.value(f"SELECT id {mine} ORDER BY turn DESC LIMIT 1", self.person.id)
-            done, words = self.store.rows(
-                f"SELECT sum(state != 'open'), count(*) FROM {WORDS}", self.store.settings.limit
-            )[0]
-        return Tally(judged, last, done, words)
+        store = self.store
+        with store.reading():
+            settings, mine = store.settings, "FROM assignments WHERE state = 'done' AND person = ?"
+            judged = store.value(f"SELECT count(*) {mine}", self.person.id)
+            last = store.value(f"SELECT id {mine} ORDER BY turn DESC LIMIT 1", self.person.id)
+            done, words = store.rows(f"SELECT sum(state != 'open'), count(*) FROM {WORDS}", settings.limit)[0]
+            spent = settings.total and min(store.collected() / settings.total, 1)
+        return Tally(judged, last, done, words, spent)
 
     def more_is_coming(self) -> bool:
         """Whether pairs for this person are being prepared, so that waiting a moment is worthwhile."""
-        return not self._total_is_spent() and bool(
+        return not (self._total_is_spent() or self.barred()) and bool(
             self.store.row(
-                f"""SELECT 1 FROM {_WITH_ROOM} AND problem = ''
+                f"""SELECT 1 FROM {WITH_ROOM} AND problem = ''
                 AND ?2 NOT IN (SELECT value FROM json_each(exhausted_for)) LIMIT 1""",
                 self.store.settings.limit,
                 self.person.id,
@@ -154,52 +195,53 @@ class Desk:
     def _assign(self) -> sqlite3.Row | None:
         if self._total_is_spent():
             return None
-        store, person, settings = self.store, self.person.id, self.store.settings
+        store, person = self.store, self.person.id
+        random = random_pair(store, person)
+        if not (chosen := random or self._from_queue()):
+            return None
+        word, pair = chosen
+        store.rows("UPDATE people SET admitted = 1 WHERE id = ? AND NOT admitted", person)
+        ends = pair_ends(pair)
+        first, second = ends[::-1] if derive_seed(store.settings.seed, "order", pair, person) % 2 else ends
+        return store.row(
+            f"""INSERT INTO assignments VALUES (NULL, ?, ?, ?, ?, ?, 'open', {_NEXT_TURN}, ?, ?)
+            ON CONFLICT (person, pair) DO UPDATE
+                SET state = 'open', turn = excluded.turn, expires = excluded.expires
+            RETURNING *""",
+            *(word, pair, person, first, second, self._deadline(), random is not None),
+        )
+
+    def _from_queue(self) -> tuple[int, int] | None:
+        """A pair of the person's present word until the stint is over, and then of the least served one."""
+        store, person = self.store, self.person.id
         present, stint = store.rows("SELECT word, stint FROM people WHERE id = ?", person)[0]
-        # The person's present word until the stint is over, and otherwise the least served one.
         queued = store.row(
             f"""SELECT * FROM queue WHERE id = (
                 SELECT (
                     SELECT id FROM queue WHERE queue.word = wanted.id AND NOT EXISTS (
-                        SELECT 1 FROM current_judgments WHERE person = ?2 AND pair = queue.pair)
+                        SELECT 1 FROM latest_judgments WHERE person = ?2 AND pair = queue.pair)
                     ORDER BY id LIMIT 1
                 ) AS ready
-                FROM {_WITH_ROOM} AND ready NOT NULL
+                FROM {WITH_ROOM} AND ready NOT NULL
                 ORDER BY (wanted.id IS ?3) * ?4, judged + {STINT} * out, wanted.id LIMIT 1)""",
-            *(settings.limit, person, present, -1 if stint < STINT else 1),
+            *(store.settings.limit, person, present, -1 if stint < STINT else 1),
         )
         if queued is None:
             return None
-        word, pair = queued["word"], queued["pair"]
+        word = queued["word"]
         store.rows("DELETE FROM queue WHERE id = ?", queued["id"])
         store.rows(
             "UPDATE people SET word = ?, stint = ? WHERE id = ?",
-            word,
-            stint + 1 if word == present else 1,
-            person,
+            *(word, stint + 1 if word == present else 1, person),
         )
-        ends = pair_ends(pair)
-        first, second = ends[::-1] if derive_seed(settings.seed, "order", pair, person) % 2 else ends
-        return store.row(
-            f"""INSERT INTO assignments VALUES (NULL, ?, ?, ?, ?, ?, 'open', {_NEXT_TURN}, ?)
-            ON CONFLICT (person, pair) DO UPDATE
-                SET state = 'open', turn = excluded.turn, expires = excluded.expires
-            RETURNING *""",
-            *(word, pair, person, first, second, self._deadline()),
-        )
+        return word, queued["pair"]
 
     def _task(self, assignment: sqlite3.Row) -> Task:
-        first, second = (
-            self.store.rows(
-                "SELECT uses.*, name FROM uses JOIN words ON words.id = word WHERE uses.id = ?",
-                assignment[end],
-            )[0]
-            for end in ("first", "second")
-        )
-        task = Task(assignment["id"], first["name"], as_use(first), as_use(second))
+        word = self.store.value("SELECT name FROM words WHERE id = ?", assignment["word"])
+        first, second = (read_use(self.store, assignment[end]) for end in ("first", "second"))
+        task = Task(assignment["id"], word, first, second)
         if latest := self._latest(assignment):
-            value = math.nan if latest["value"] is None else latest["value"]
-            return task._replace(previous=value, comment=_comment(latest))
+            return task._replace(previous=as_value(latest["value"]), comment=_comment(latest))
         return task
 
     def _own(self, task: int) -> sqlite3.Row:

@@ -1,61 +1,65 @@
 """One word of a study file, followed in memory so that inference continues from where it was."""
 
 import json
-import math
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
 
-from wuglab.study.live.records import as_json, judgments_after, read_word, use_numbers
+import numpy as np
+
+from wuglab.arrays import Ints
+from wuglab.study.live.file import StudyFile
+from wuglab.study.live.records import as_json, as_value, judgments_after, read_word, use_numbers
 from wuglab.study.live.schema import pair_ends, pair_number
-from wuglab.study.live.store import Store
-from wuglab.study.loop import Pair
-from wuglab.study.steering import Steering, ask_distinct
+from wuglab.study.steering import Steering, ask_distinct_indexes
 
 
 class Follower:
     """The `Study` of one edition of a word. Pairs are numbers here, as in the file."""
 
-    def __init__(self, store: Store, word: int, steering: Steering):
+    def __init__(self, store: StudyFile, word: int, steering: Steering):
         self._store, self._word = store, word
         with store.reading():
             self.edition, limited, memory = store.rows(
                 "SELECT edition, limited, memory FROM words WHERE id = ?", word
             )[0]
-            self._numbers = use_numbers(store, word)
+            numbers = use_numbers(store, word)
             allowed = [row[0] for row in store.rows("SELECT pair FROM allowed WHERE word = ?", word)]
             judgments = judgments_after(store, word)
             evidence = read_word(store, word, store.scale)
-        self._identifiers = {number: identifier for identifier, number in self._numbers.items()}
-        self._index = {number: evidence.index[name] for number, name in self._identifiers.items()}
-        self.study = steering.study(evidence, self._named(allowed) if limited else None)
+        self._numbers = [numbers[identifier] for identifier in evidence.ids]
+        self._index = {number: index for index, number in enumerate(self._numbers)}
+        self.study = steering.study(evidence, self._indexes(allowed) if limited else None)
         self.study.memory = json.loads(memory)
         self.judged_by: dict[int, set[int]] = defaultdict(set)
         self._last = 0
         self._note(judgments)
 
-    def catch_up(self) -> None:
-        """Take in the judgments that were appended since."""
-        rows = judgments_after(self._store, self._word, self._last)
+    def catch_up(self) -> bool:
+        """Take in the judgments that were appended since. False if the word has a new edition."""
+        with self._store.reading():
+            if self._store.value("SELECT edition FROM words WHERE id = ?", self._word) != self.edition:
+                return False
+            rows = judgments_after(self._store, self._word, self._last)
         self.study.tell_indexes(
             [self._index[row["first"]] for row in rows],
             [self._index[row["second"]] for row in rows],
-            [math.nan if row["value"] is None else row["value"] for row in rows],
+            [as_value(row["value"]) for row in rows],
             [row["name"] for row in rows],
         )
         self._note(rows)
+        return True
 
-    def expect(self, pending: Iterable[int], people: Iterable[int]) -> None:
+    def expect(self, pending: set[int], people: Iterable[int]) -> None:
         """Count on answers to `pending`, and rule out those and the pairs that all `people` have had."""
-        waiting = self._named(pending)
         spent = set.intersection(*(self.judged_by[person] for person in people))
         self.study.release()
         self.study.reopen()
-        self.study.hold(waiting)
-        self.study.close(waiting + self._named(spent))
+        self.study.hold(self._indexes(pending))
+        self.study.close(self._indexes(pending | spent))
 
     def ask(self, count: int) -> list[int]:
-        pairs = ask_distinct(self.study, count)
+        pairs = ask_distinct_indexes(self.study, count)
         return [pair_number(self._numbers[one], self._numbers[other]) for one, other in pairs]
 
     def save(self, rule_met: bool) -> bool:
@@ -72,5 +76,10 @@ class Follower:
             self.judged_by[row["person"]].add(row["pair"])
             self._last = row["id"]
 
-    def _named(self, pairs: Iterable[int]) -> list[Pair]:
-        return [(self._identifiers[one], self._identifiers[other]) for one, other in map(pair_ends, pairs)]
+    def _indexes(self, pairs: Iterable[int]) -> Ints:
+        """Without the pairs of dropped uses."""
+        index = self._index
+        ends = [
+            (index[one], index[two]) for one, two in map(pair_ends, pairs) if one in index and two in index
+        ]
+        return np.array(ends, np.int64).reshape(-1, 2)

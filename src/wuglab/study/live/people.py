@@ -1,20 +1,35 @@
 """Who takes part in a live study, and their tokens."""
 
 import hashlib
+import json
 import secrets
+import time
 import unicodedata
 from typing import NamedTuple
 
 from wuglab.errors import InputError, require
 from wuglab.study.live.database import Database
+from wuglab.study.live.records import forget_plans
 
 MAX_NAME = 100
+CARELESS = 0.9
+"""The probability of carelessness from which a person is marked."""
+CAREFUL = 0.1
 
 
 class Person(NamedTuple):
     id: int
     name: str
     organiser: bool
+
+
+class Reliability(NamedTuple):
+    """The share of a person's answers that follow the passages, over all words, with its 90% interval."""
+
+    estimate: float
+    low: float
+    high: float
+    careless_probability: float
 
 
 class Member(NamedTuple):
@@ -25,6 +40,16 @@ class Member(NamedTuple):
     access: str
     judgments: int
     seen: float
+    undecided: int
+    set_aside: bool
+    reliability: Reliability | None
+
+    @property
+    def verdict(self) -> str:
+        """Whether the person is careful or probably careless, or it is too early to say."""
+        if self.reliability is None or CAREFUL < self.reliability.careless_probability < CARELESS:
+            return "too early to say"
+        return "careful" if self.reliability.careless_probability <= CAREFUL else "probably careless"
 
 
 def _digest(token: str) -> str:
@@ -36,10 +61,13 @@ class People:
     def __init__(self, database: Database):
         self._database = database
 
-    def invite(self, name: str, organiser: bool = False, renew: bool = False) -> str:
+    def invite(
+        self, name: str, organiser: bool = False, renew: bool = False, token: str | None = None
+    ) -> str:
         """A secret token for this person, which cannot be looked up later.
 
-        With `renew`, it replaces their present token; their judgments stay theirs.
+        With `renew`, it replaces their present token or restores a revoked one; their judgments stay theirs.
+        `token` is for callers who make their own, which must be as hard to guess.
         """
         name = unicodedata.normalize("NFC", name.strip())
         require(0 < len(name) <= MAX_NAME, f"a name has 1 to {MAX_NAME} characters")
@@ -47,51 +75,120 @@ class People:
             not any(unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") for char in name),
             "a name cannot hold tabs, line breaks or control characters",
         )
-        token = secrets.token_hex(32)
+        token = token or secrets.token_hex(32)
         with self._database.writing():
             person = self.enrol(name, organiser)
+            linked, revoked = self._database.rows(
+                "SELECT token_hash, revoked FROM people WHERE id = ?", person
+            )[0]
+            choice = "or choose another name for another person"
+            require(renew or not linked, f"{name} already has a link; renew it, {choice}")
             require(
-                renew or not self._database.value("SELECT token_hash FROM people WHERE id = ?", person),
-                f"{name} already has a link; renew it, or choose another name for another person",
+                renew or not revoked, f"the link of {name} was revoked; renew it to restore them, {choice}"
             )
-            self._database.rows(
-                "UPDATE people SET token_hash = ?, revoked = 0 WHERE id = ?", _digest(token), person
-            )
+            self._replace_links(person, token)
         return token
 
     def enrol(self, name: str, organiser: bool = False) -> int:
         """The number of the person with this name, who is added if new."""
         name = unicodedata.normalize("NFC", name)
         self._database.rows("INSERT OR IGNORE INTO people (name, organiser) VALUES (?, ?)", name, organiser)
-        return self._database.value("SELECT id FROM people WHERE name = ? AND organiser = ?", name, organiser)
+        return self.number(name, organiser)
+
+    def number(self, name: str, organiser: bool = False) -> int:
+        person = self._database.value(
+            "SELECT id FROM people WHERE name = ? AND organiser = ?",
+            *(unicodedata.normalize("NFC", name), organiser),
+        )
+        if person is None:
+            raise InputError(f"the study has no {'organiser' if organiser else 'annotator'} {name!r}")
+        return person
 
     def revoke(self, name: str, organiser: bool = False) -> None:
         """End this person's access. Their judgments stay, and their open pairs go back to the pool."""
         with self._database.writing():
-            person = self._database.value(
-                """UPDATE people SET token_hash = NULL, revoked = 1 WHERE name = ? AND organiser = ?
-                RETURNING id""",
-                unicodedata.normalize("NFC", name),
-                organiser,
+            person = self.number(name, organiser)
+            self._replace_links(person, None)
+            self._free_pairs(person)
+
+    def set_aside(self, name: str, aside: bool = True) -> None:
+        """Stop counting this person's answers and giving them pairs, or with `aside=False` undo that.
+
+        Nothing is deleted. A word that now lacks judgments opens again.
+        """
+        with self._database.writing():
+            person = self.number(name)
+            self._database.rows("UPDATE people SET set_aside = ? WHERE id = ?", aside, person)
+            if aside:
+                self._free_pairs(person)
+            for (word,) in self._database.rows(
+                "SELECT DISTINCT word FROM judgments WHERE person = ?", person
+            ):
+                forget_plans(self._database, word)
+
+    def spare_links(self) -> list[tuple[Person, str]]:
+        """A further token for everyone who has never used theirs, which stays valid too."""
+        with self._database.writing():
+            waiting = self._database.rows(
+                "SELECT id, name, organiser FROM people WHERE token_hash NOT NULL AND NOT seen ORDER BY id"
             )
-            if person is None:
-                raise InputError(f"the study has no {'organiser' if organiser else 'annotator'} {name!r}")
-            self._database.rows(
-                "UPDATE assignments SET expires = 0 WHERE state = 'open' AND person = ?", person
+            spares = [(Person(row[0], row[1], bool(row[2])), secrets.token_hex(32)) for row in waiting]
+            self._database.for_each(
+                "INSERT INTO other_links VALUES (?, ?, 1)",
+                ((_digest(token), person.id) for person, token in spares),
             )
+        return spares
 
     def identify(self, token: str) -> Person | None:
         row = self._database.row(
-            "SELECT id, name, organiser FROM people WHERE token_hash = ?", _digest(token)
+            """SELECT id, name, organiser FROM people
+            WHERE token_hash = ?1 OR id = (SELECT person FROM other_links WHERE token_hash = ?1 AND valid)""",
+            _digest(token),
         )
         return None if row is None else Person(row["id"], row["name"], bool(row["organiser"]))
+
+    def fate(self, token: str) -> str | None:
+        """What became of a token that once worked: it was revoked or replaced."""
+        return self._database.value(
+            """SELECT iif(revoked, 'revoked', 'replaced') FROM other_links JOIN people ON id = person
+            WHERE other_links.token_hash = ? AND NOT valid""",
+            _digest(token),
+        )
+
+    def note_visit(self, person: Person, every: float = 0) -> None:
+        """Remember that the person is here, unless that was done in the last `every` seconds."""
+        now = time.time()
+        self._database.rows(
+            "UPDATE people SET seen = ? WHERE id = ? AND seen < ?", now, person.id, now - every
+        )
 
     def annotators(self) -> list[Member]:
         rows = self._database.rows(
             """SELECT id, name, iif(revoked, 'revoked', iif(token_hash IS NULL, 'imported', 'invited')),
-                coalesce(judged, 0), seen
-            FROM people LEFT JOIN (SELECT person, count(*) AS judged FROM current_judgments GROUP BY person)
-                ON person = id
+                coalesce(judged, 0), seen, coalesce(judged - decided, 0), set_aside, reliability
+            FROM people LEFT JOIN (
+                SELECT person, count(*) AS judged, count(value) AS decided
+                FROM latest_judgments GROUP BY person
+            ) ON person = id
             WHERE NOT organiser ORDER BY name"""
         )
-        return [Member(*row) for row in rows]
+        return [
+            Member._make((*row, bool(aside), reliability and Reliability(*json.loads(reliability))))
+            for *row, aside, reliability in rows
+        ]
+
+    def _replace_links(self, person: int, token: str | None) -> None:
+        """Old tokens are remembered, so that their holders can be told why they no longer work."""
+        self._database.rows(
+            """INSERT INTO other_links SELECT token_hash, id, 0 FROM people
+            WHERE id = ? AND token_hash NOT NULL""",
+            person,
+        )
+        self._database.rows("UPDATE other_links SET valid = 0 WHERE person = ?", person)
+        self._database.rows(
+            "UPDATE people SET token_hash = ?, revoked = ? WHERE id = ?",
+            *(token and _digest(token), token is None, person),
+        )
+
+    def _free_pairs(self, person: int) -> None:
+        self._database.rows("UPDATE assignments SET expires = 0 WHERE state = 'open' AND person = ?", person)

@@ -12,9 +12,11 @@ from wuglab.seeds import derive_seed
 from wuglab.study.live.database import StorageError
 from wuglab.study.live.demand import Demand, read_demand
 from wuglab.study.live.desk import expire_assignments
+from wuglab.study.live.file import StudyFile
+from wuglab.study.live.findings import update_findings
 from wuglab.study.live.follower import Follower
+from wuglab.study.live.overlap import RANDOM_SHARE
 from wuglab.study.live.records import as_json
-from wuglab.study.live.store import Store
 from wuglab.study.steering import Steering
 
 SHALLOWEST, DEEPEST = 10, 40
@@ -22,6 +24,7 @@ SHALLOWEST, DEEPEST = 10, 40
 _BACKLOG = 10
 _POLL_SECONDS = 0.02
 _ASSESSING_SHARE = 0.15
+_FINDINGS_SHARE, _FINDINGS_PAUSE = 0.25, 2.0
 
 log = logging.getLogger("wuglab")
 
@@ -29,7 +32,7 @@ log = logging.getLogger("wuglab")
 class Planner:
     """The inference side of a live study. `steering` replaces the stored one, to use your own objects."""
 
-    def __init__(self, store: Store, steering: Steering | None = None):
+    def __init__(self, store: StudyFile, steering: Steering | None = None):
         self.store, self._steering = store, steering
         self._followers: dict[int, Follower] = {}
         self._depth: dict[int, float] = {}
@@ -52,9 +55,11 @@ class Planner:
         for demand in read_demand(self.store):
             if not demand.assessed:
                 self._assess(demand)
+        update_findings(self.store, self.steering)
 
     def run(self, stop: threading.Event) -> None:
         """Work until `stop` is set."""
+        threading.Thread(target=self._keep_findings, args=(stop,), daemon=True).start()
         seen, looked = None, 0.0
         while not stop.is_set():
             try:
@@ -69,6 +74,20 @@ class Planner:
             except StorageError as error:
                 log.error("%s", error)
                 stop.wait(5)
+
+    def _keep_findings(self, stop: threading.Event) -> None:
+        """Beside the queues, since all words together can take a minute."""
+        with StudyFile(self.store.path) as store:
+            pause = _FINDINGS_PAUSE
+            while not stop.wait(pause):
+                started = time.monotonic()
+                try:
+                    update_findings(store, self._steering or store.settings)
+                    pause = max((time.monotonic() - started) * (1 / _FINDINGS_SHARE - 1), _FINDINGS_PAUSE)
+                except Exception as error:
+                    expected = isinstance(error, (InputError, StorageError))
+                    log.error("cannot update the dashboard: %s", error, exc_info=not expected)
+                    pause = 60
 
     def refill(self) -> bool:
         """Top up the word whose queue is shortest. False if none needs it."""
@@ -137,9 +156,8 @@ class Planner:
 
     def _follow(self, demand: Demand, people: Iterable[int]) -> Follower:
         follower = self._followers.get(demand.word)
-        if follower is None or follower.edition != demand.edition:
+        if follower is None or not follower.catch_up():
             follower = self._followers[demand.word] = Follower(self.store, demand.word, self.steering)
-        follower.catch_up()
         follower.expect(demand.pending, people)
         return follower
 
@@ -151,9 +169,8 @@ class Planner:
             stop, _ = self.steering.verdict(follower.study)
             asking = demand.reopened or not stop
             pairs = follower.ask(count) if asking else []
-            twice = [
-                pair for pair in pairs if derive_seed(settings.seed, "twice", pair) < settings.overlap * 2**63
-            ]
+            repeated = (settings.overlap - RANDOM_SHARE) / (1 - RANDOM_SHARE)
+            twice = [pair for pair in pairs if derive_seed(settings.seed, "twice", pair) < repeated * 2**63]
             with store.writing():
                 if not follower.save(stop):
                     return
@@ -177,9 +194,8 @@ class Planner:
             with self.store.writing():
                 if follower.save(progress.stop):
                     self.store.rows(
-                        "INSERT OR REPLACE INTO assessments VALUES (?, ?, ?, ?, ?)",
+                        "INSERT OR REPLACE INTO assessments VALUES (?, ?, ?, ?)",
                         *(demand.word, follower.edition, study.spent, as_json(progress._asdict())),
-                        as_json(study.senses().assignment.tolist()),
                     )
 
     @contextmanager

@@ -5,12 +5,12 @@ import math
 import sqlite3
 from dataclasses import replace
 
+import numpy as np
+
 from wuglab.data import Judgments, Scale, Use, Word
 from wuglab.data.judgments import NO_ROUND
+from wuglab.formats.anonymity import ORIGIN
 from wuglab.study.live.database import Database
-
-ORIGIN = "study_row"
-"""The exported column by which a study knows its own judgments again, under whatever names."""
 
 WORDS = """(SELECT *,
     (SELECT count(*) FROM assignments WHERE state = 'open' AND word = words.id) AS out,
@@ -20,11 +20,25 @@ WORDS = """(SELECT *,
     FROM words)"""
 """The words with their `state` and the pairs that are `out`. Its parameter is a word's budget, or None."""
 
-INVITED = "SELECT id, seen FROM people WHERE token_hash NOT NULL AND NOT organiser"
+WITH_ROOM = f"{WORDS} AS wanted WHERE state = 'open' AND (?1 IS NULL OR judged + out < max(?1, at_least))"
+"""The words of which another pair may be handed out. Its parameter is that of `WORDS`."""
+
+HELD = """SELECT person FROM tutorial_answers
+    JOIN examples ON examples.id = example JOIN people ON people.id = person
+    WHERE NOT removed AND NOT admitted GROUP BY person
+    HAVING count(*) = (SELECT count(*) FROM examples WHERE NOT removed) AND avg(correct) + 1e-9 < (
+        SELECT json_extract(value, '$.pass_mark') FROM settings WHERE name = 'settings')"""
+"""The people who ended the tutorial below its pass mark."""
+
+WORKERS = f"""SELECT id, seen FROM people
+    WHERE token_hash NOT NULL AND NOT organiser AND NOT set_aside AND id NOT IN ({HELD})"""
+"""The people who may be given pairs."""
 
 APPEND_JUDGMENT = """INSERT INTO judgments
     (word, pair, person, first, second, value, round, extra, assignment, supersedes, withdrawn)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+
+VECTOR = np.dtype("<f4")
 
 
 def as_json(value: object) -> str:
@@ -39,6 +53,19 @@ def as_use(row: sqlite3.Row) -> Use:
     return Use(row["identifier"], row["grouping"], row["context"], target, sentence, json.loads(row["extra"]))
 
 
+def read_use(database: Database, number: int) -> Use:
+    return as_use(database.rows("SELECT * FROM uses WHERE id = ?", number)[0])
+
+
+def as_value(stored: float | None) -> float:
+    """A judgment as arrays hold it: NaN for "cannot decide"."""
+    return math.nan if stored is None else stored
+
+
+def as_stored(value: float) -> float | None:
+    return None if math.isnan(value) else value
+
+
 def use_numbers(database: Database, word: int) -> dict[str, int]:
     """Identifier -> row of `uses`."""
     return {
@@ -47,22 +74,34 @@ def use_numbers(database: Database, word: int) -> dict[str, int]:
     }
 
 
-def judgments_after(database: Database, word: int, last: int = 0) -> list[sqlite3.Row]:
+def judgments_after(
+    database: Database, word: int, last: int = 0, everything: bool = False
+) -> list[sqlite3.Row]:
     """The judgments that count, oldest first, with the annotator's `name`."""
+    view = "latest_judgments" if everything else "current_judgments"
     return database.rows(
-        """SELECT judgment.*, name FROM current_judgments AS judgment JOIN people ON people.id = person
+        f"""SELECT judgment.*, name FROM {view} AS judgment JOIN people ON people.id = person
         WHERE judgment.word = ? AND judgment.id > ? ORDER BY judgment.id""",
         word,
         last,
     )
 
 
-def read_word(database: Database, number: int, scale: Scale, origin: str | None = None) -> Word:
-    """A word with its current judgments. With an `origin`, each judgment names the row it came from."""
+def read_word(
+    database: Database, number: int, scale: Scale, origin: str | None = None, everything: bool = False
+) -> Word:
+    """A word with the uses and judgments that count, or with `everything` also those that were set aside.
+
+    With an `origin`, each judgment that has no earlier one names the row that it came from.
+    """
     with database.reading():
         name, gold = database.rows("SELECT name, gold FROM words WHERE id = ?", number)[0]
-        uses = database.rows("SELECT * FROM uses WHERE word = ? ORDER BY id", number)
-        rows = judgments_after(database, number)
+        uses = database.rows(
+            """SELECT * FROM uses LEFT JOIN embeddings ON use = id
+            WHERE word = ? AND (? OR NOT dropped) ORDER BY id""",
+            *(number, everything),
+        )
+        rows = judgments_after(database, number, everything=everything)
         scores = database.rows("SELECT first, second, score FROM machine_scores WHERE word = ?", number)
     word = Word.from_uses(map(as_use, uses), name, scale)
     index = {use["id"]: word.index[use["identifier"]] for use in uses}
@@ -70,18 +109,37 @@ def read_word(database: Database, number: int, scale: Scale, origin: str | None 
     columns = dict.fromkeys(column for extra in extras for column in extra)
     extra = {column: [extra.get(column, "") for extra in extras] for column in columns}
     if origin is not None:
-        extra[ORIGIN] = [f"{origin}-{row['id']}" for row in rows]
+        extra[ORIGIN] = [stored.get(ORIGIN) or f"{origin}-{row['id']}" for row, stored in zip(rows, extras)]
     judgments = Judgments.from_columns(
         [index[row["first"]] for row in rows],
         [index[row["second"]] for row in rows],
         [row["name"] for row in rows],
-        [math.nan if row["value"] is None else row["value"] for row in rows],
+        [as_value(row["value"]) for row in rows],
         [NO_ROUND if row["round"] is None else row["round"] for row in rows],
         extra,
     )
-    word = replace(word, judgments=judgments, gold=json.loads(gold))
-    if scores:
+    gold = {identifier: sense for identifier, sense in json.loads(gold).items() if identifier in word.index}
+    word = replace(word, judgments=judgments, gold=gold)
+    if scores := [row for row in scores if row["first"] in index and row["second"] in index]:
         word = word.with_machine_scores(
             (word.ids[index[first]], word.ids[index[second]], score) for first, second, score in scores
         )
+    if vectors := {index[use["id"]]: np.frombuffer(use["vector"], VECTOR) for use in uses if use["vector"]}:
+        matrix = np.full((len(uses), len(next(iter(vectors.values())))), np.nan, np.float32)
+        matrix[list(vectors)] = list(vectors.values())
+        word = word.with_embeddings(matrix)
     return word
+
+
+def forget_plans(database: Database, word: int) -> None:
+    """Drop what was derived from a word's earlier state, so that it is worked out afresh."""
+    # A reopened word is still owed as many judgments as before.
+    judged = database.value("SELECT count(*) FROM current_judgments WHERE word = ?", word)
+    database.rows(
+        """UPDATE words SET edition = edition + 1, rule_met = 0, exhausted_for = '[]', memory = '{}',
+            problem = '', judged = ?1, at_least = iif(at_least > judged, at_least - judged + ?1, 0)
+        WHERE id = ?2""",
+        *(judged, word),
+    )
+    for table in ("queue", "assessments", "findings"):
+        database.rows(f"DELETE FROM {table} WHERE word = ?", word)

@@ -102,7 +102,61 @@ _FIRST_VERSION = (
         senses TEXT NOT NULL)""",
 )
 
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST_VERSION]
+_SECOND_VERSION = (
+    "ALTER TABLE people ADD COLUMN set_aside INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE people ADD COLUMN admitted INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE people ADD COLUMN guidelines_read INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE people ADD COLUMN reliability TEXT",
+    "UPDATE people SET admitted = id IN (SELECT person FROM assignments)",
+    """CREATE TABLE other_links (
+        token_hash TEXT PRIMARY KEY,
+        person INTEGER NOT NULL REFERENCES people,
+        valid INTEGER NOT NULL)""",
+    "ALTER TABLE uses ADD COLUMN dropped INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX dropped_uses ON uses (id) WHERE dropped",
+    "CREATE TABLE embeddings (use INTEGER PRIMARY KEY REFERENCES uses, vector BLOB NOT NULL)",
+    "ALTER TABLE assignments ADD COLUMN random INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX random_assignments ON assignments (person, pair, word, state) WHERE random",
+    "DROP VIEW current_judgments",
+    """CREATE VIEW latest_judgments AS SELECT * FROM judgments AS earlier
+        WHERE NOT withdrawn AND NOT EXISTS (SELECT 1 FROM judgments WHERE supersedes = earlier.id)""",
+    """CREATE VIEW current_judgments AS SELECT * FROM latest_judgments
+        WHERE person NOT IN (SELECT id FROM people WHERE set_aside)
+            AND first NOT IN (SELECT id FROM uses WHERE dropped)
+            AND second NOT IN (SELECT id FROM uses WHERE dropped)""",
+    "DROP TRIGGER count_judgments",
+    """CREATE TRIGGER count_judgments AFTER INSERT ON judgments
+        WHEN NOT (SELECT set_aside FROM people WHERE id = new.person)
+            AND NOT (SELECT max(dropped) FROM uses WHERE id IN (new.first, new.second))
+        BEGIN UPDATE words SET
+            judged = judged + (NOT new.withdrawn)
+                - (SELECT count(*) FROM judgments WHERE id = new.supersedes AND NOT withdrawn),
+            edition = edition + (new.supersedes IS NOT NULL),
+            exhausted_for = '[]'
+        WHERE id = new.word; END""",
+    """CREATE TABLE examples (
+        id INTEGER PRIMARY KEY,
+        word TEXT NOT NULL,
+        uses TEXT NOT NULL,
+        answers TEXT NOT NULL,
+        explanation TEXT NOT NULL,
+        removed INTEGER NOT NULL DEFAULT 0)""",
+    """CREATE TABLE tutorial_answers (
+        person INTEGER NOT NULL REFERENCES people,
+        example INTEGER NOT NULL REFERENCES examples,
+        value REAL,
+        correct INTEGER NOT NULL,
+        PRIMARY KEY (person, example))""",
+    "DELETE FROM assessments",
+    "ALTER TABLE assessments DROP COLUMN senses",
+    """CREATE TABLE findings (
+        word INTEGER PRIMARY KEY REFERENCES words,
+        summary TEXT NOT NULL,
+        senses TEXT NOT NULL,
+        keywords TEXT NOT NULL)""",
+)
+
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST_VERSION, _SECOND_VERSION]
 """Entry n takes a file from version n to n + 1. Append to this list; never edit a released entry."""
 
 

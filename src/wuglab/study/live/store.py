@@ -1,24 +1,29 @@
-"""A live study in one SQLite file."""
+"""A live study, as its organiser handles it."""
 
 import json
-import re
 import secrets
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
-from functools import cached_property, lru_cache
+from inspect import get_annotations
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from wuglab.data import Dataset, Scale, Word
-from wuglab.errors import InputError, require, unknown
-from wuglab.study.live.database import Database, new_file
-from wuglab.study.live.intake import Added, add_word, forget_plans
-from wuglab.study.live.people import People
-from wuglab.study.live.records import INVITED, WORDS, as_json, read_word
+from wuglab.data import Dataset, Use, Word
+from wuglab.errors import require, unknown
+from wuglab.formats import Output, add_release, anonymized
+from wuglab.study.live.comments import Comment, read_comments
+from wuglab.study.live.database import new_file
+from wuglab.study.live.file import DEFAULT_ADDRESS, StudyFile
+from wuglab.study.live.identities import pseudonyms
+from wuglab.study.live.intake import Added, Intake
+from wuglab.study.live.overview import WordStatus, read_overview
+from wuglab.study.live.planner import Planner
+from wuglab.study.live.records import as_use, forget_plans, read_word
 from wuglab.study.live.settings import Settings
+from wuglab.study.live.uses import drop_use
 from wuglab.study.loop import Pair
 from wuglab.study.steering import WordProgress, progress_table
 
@@ -26,39 +31,18 @@ if TYPE_CHECKING:
     import pandas as pd
 
 REOPENED_JUDGMENTS = 50
-DEFAULT_ADDRESS = "http://127.0.0.1:8000"
-_PRESENTATION = {"title", "guidelines", "overlap", "expiry_minutes", "total"}
 
 
-class WordStatus(NamedTuple):
-    """`state` is open, finished (by rule or budget), exhausted (no pair is left) or closed (by hand)."""
+class Store(StudyFile):
+    """A study file. `Store.create` makes one, and `Store(path)` opens it, also while it is being served.
 
-    id: int
-    name: str
-    state: str
-    uses: int
-    judgments: int
-    out: int
-    progress: WordProgress | None
-    problem: str
+    `store.people` invites, revokes and sets aside; `store.tutorial` holds the example pairs.
 
-
-def clean_address(url: str) -> str:
-    """The address of a study as browsers write it, without a final slash."""
-    parts = re.fullmatch(r"(?ai)(https?://(?:[\w.-]+|\[[\da-f:]+\])(?::\d+)?)((?:/[\w.~-]+)*)/?", url)
-    if parts is None:
-        raise InputError(f"{url!r} is not an address like https://example.org or https://example.org/study")
-    origin = parts[1].lower()
-    return origin.removesuffix(":443" if origin.startswith("https") else ":80") + parts[2]
-
-
-@lru_cache(maxsize=8)
-def _read_settings(text: str) -> Settings:
-    return Settings(**json.loads(text))
-
-
-class Store(Database):
-    """A study file. `Store.create` makes one, and `Store(path)` opens it, also while it is being served."""
+    >>> with Store.create("study.db", wuglab.load("examples/data"), title="Four nouns") as store:
+    ...     link = store.link(store.people.invite("anna"))
+    ...     [word.name for word in store.overview()]
+    ['bank', 'cell', 'mouse', 'plane']
+    """
 
     @classmethod
     def create(
@@ -66,88 +50,85 @@ class Store(Database):
         path: str | PathLike[str],
         data: Mapping[str, Word],
         allowed: Mapping[str, Iterable[Pair]] | None = None,
+        tutorial: Mapping[str, Word] | None = None,
         **settings: Any,
     ) -> Self:
-        """A new study of these words, with their judgments so far. `settings` are those of `Settings`."""
+        """A new study.
+
+        Parameters
+        ----------
+        path
+            A file that does not exist yet.
+        data
+            Words with their texts, and any judgments, machine scores and embeddings.
+        allowed
+            For each word, the only pairs that may be asked for.
+        tutorial
+            Words whose judged pairs are the examples for newcomers.
+        settings
+            Those of `Settings`.
+        """
         chosen = Settings(**settings)
         chosen.strategies()
         require(len(data) > 0, "a study needs at least one word")
         with new_file(Path(path)), cls(path, _new=True) as store, store.writing():
-            store._put("identity", secrets.token_hex(4))
-            store._put("scale", asdict(next(iter(data.values())).scale))
-            store._put("settings", asdict(chosen))
-            store._put("address", DEFAULT_ADDRESS)
+            store.put("identity", secrets.token_hex(4))
+            store.put("scale", asdict(next(iter(data.values())).scale))
+            store.put("settings", asdict(chosen))
+            store.put("address", DEFAULT_ADDRESS)
             store.add(data, allowed)
+            if tutorial:
+                store.tutorial.replace(tutorial)
         return cls(path)
-
-    def _put(self, name: str, value: object) -> None:
-        self.rows("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, as_json(value))
-
-    def _get(self, name: str) -> str:
-        text = self.value("SELECT value FROM settings WHERE name = ?", name)
-        require(text is not None, f"{self.path} was never set up completely; delete it and start again")
-        return text
-
-    @cached_property
-    def identity(self) -> str:
-        """A random name that tells this study's cookies and exports from those of others."""
-        return json.loads(self._get("identity"))
-
-    @cached_property
-    def scale(self) -> Scale:
-        return Scale(**json.loads(self._get("scale")))
-
-    @cached_property
-    def people(self) -> People:
-        return People(self)
-
-    @property
-    def settings(self) -> Settings:
-        return _read_settings(self._get("settings"))
-
-    @property
-    def address(self) -> str:
-        """Where the study was last served. Links begin with it."""
-        return json.loads(self._get("address"))
-
-    @address.setter
-    def address(self, address: str) -> None:
-        self._put("address", clean_address(address))
-
-    def link(self, token: str, address: str | None = None) -> str:
-        """A personal link. Browsers never send what follows `#`, so no log or referrer holds the token."""
-        return f"{address or self.address}/#{token}"
 
     def configure(self, **changes: Any) -> None:
         """Change settings. A running server follows at once. A new aim replaces the old targets."""
-        aims = changes.keys() & {"goal", "stopping", "target_ari", "change_width"}
-        if any(changes[aim] != getattr(self.settings, aim) for aim in aims):
-            changes = {"target_ari": None, "change_width": None} | changes
         with self.writing():
-            settings = replace(self.settings, **changes)
-            self._put("settings", asdict(settings))
-            if changes.keys() - _PRESENTATION:
+            old = self.settings
+            aims = changes.keys() & {"goal", "stopping", "target_ari", "change_width"}
+            if any(changes[aim] != getattr(old, aim) for aim in aims):
+                changes = {"target_ari": None, "change_width": None} | changes
+            settings = replace(old, **changes)
+            self.put("settings", asdict(settings))
+            if settings.guidelines != old.guidelines:
+                self.put("guidelines_edition", self.guidelines_edition + 1)
+            if changes.keys() - get_annotations(Settings):  # those of Steering
                 settings.strategies()
                 for (number,) in self.rows("SELECT id FROM words"):
                     settings.check(read_word(self, number, self.scale))
                     forget_plans(self, number)
 
-    def add(self, data: Mapping[str, Word], allowed: Mapping[str, Iterable[Pair]] | None = None) -> Added:
+    def add(
+        self,
+        data: Mapping[str, Word],
+        allowed: Mapping[str, Iterable[Pair]] | None = None,
+        correct: bool | None = None,
+        site: str | None = None,
+    ) -> Added:
         """Import the words, uses and judgments that the study lacks: all of them, or on an error none.
 
-        With `allowed`, these words are limited to the pairs in it, and to those allowed earlier.
+        Parameters
+        ----------
+        data
+            Words, as `wuglab.load` gives them.
+        allowed
+            Limits these words to the pairs in it, and to those allowed earlier.
+        correct
+            Where the data contradicts the study, True takes the data's side and False the study's. By
+            default a person's changed answer is a correction, and another period or mark is refused.
+        site
+            Added to the annotators' names, to tell them from others of the same name.
         """
         added: Counter[str] = Counter()
         with self.writing():
+            intake = Intake(self, data, correct, site)
             for name, word in data.items():
                 require(
                     word.scale == self.scale, f"{name} has the scale {word.scale}, but the study {self.scale}"
                 )
-                counts = add_word(
-                    self, word, None if allowed is None else allowed.get(name, ()), self.identity
-                )
-                if counts["words"]:
-                    self.settings.check(word)
+                counts = intake.add(word, None if allowed is None else allowed.get(name, ()))
+                if counts["words"] or counts["corrections"]:
+                    self.settings.check(word if counts["words"] else self.word(word.name))
                 added.update(counts)
         return Added(**added)
 
@@ -161,20 +142,18 @@ class Store(Database):
         """One word with the judgments that count: the latest answer where there were corrections."""
         return read_word(self, self._number(name), self.scale)
 
-    def dataset(self) -> Dataset:
-        """All words, with the annotators' real names."""
+    def export(
+        self, folder: str | PathLike[str], anonymize: bool = True, everything: bool = False
+    ) -> Dataset:
+        """Write a release folder, and return its data under the real names.
+
+        Without `anonymize` the folder holds those names too. `everything` adds the answers that were set
+        aside and the uses that were dropped.
+        """
         with self.reading():
-            numbers = self.rows("SELECT id FROM words")
-            words = [read_word(self, number, self.scale, self.identity) for (number,) in numbers]
-        return Dataset(words, self.path.stem)
-
-    def export(self, folder: str | PathLike[str], anonymize: bool = True) -> Dataset:
-        """Write a release folder, and return what it holds."""
-        from wuglab.formats import add_release
-        from wuglab.formats.output import Output
-
-        dataset, output = self.dataset(), Output(folder, "study export")
-        add_release(output, dataset, anonymize=anonymize)
+            dataset, aliases = self.dataset(everything), pseudonyms(self)
+        output = Output(folder, "study export")
+        add_release(output, anonymized(dataset, aliases) if anonymize else dataset)
         output.commit()
         return dataset
 
@@ -189,52 +168,49 @@ class Store(Database):
             "UPDATE words SET closed = 0, at_least = judged + ? WHERE id = ?", judgments, self._number(name)
         )
 
+    def drop_use(self, word: str, identifier: str, dropped: bool = True) -> None:
+        """Leave a use and its judgments out of the study, or with `dropped=False` bring them back."""
+        drop_use(self, self._number(word), identifier, dropped)
+
+    def dropped_uses(self, word: str) -> list[Use]:
+        rows = self.rows("SELECT * FROM uses WHERE dropped AND word = ? ORDER BY id", self._number(word))
+        return list(map(as_use, rows))
+
+    def comments(self, count: int | None = None, skip: int = 0) -> list[Comment]:
+        """The comments on all words, newest first: `count` of them after the first `skip`."""
+        return read_comments(self, count, skip)
+
     def senses(self, name: str) -> dict[str, int]:
         """Identifier -> sense, as last worked out. Empty before that."""
-        with self.reading():
-            number = self._number(name)
-            labels = self.value("SELECT senses FROM assessments WHERE word = ?", number)
-            identifiers = self.rows("SELECT identifier FROM uses WHERE word = ?", number)
-        return dict(zip(sorted(row[0] for row in identifiers), json.loads(labels or "[]")))
+        return json.loads(
+            self.value("SELECT senses FROM findings WHERE word = ?", self._number(name)) or "{}"
+        )
+
+    def keywords(self, name: str) -> dict[int, list[str]]:
+        """Sense -> the words that are typical of its contexts, as last worked out."""
+        stored = self.value("SELECT keywords FROM findings WHERE word = ?", self._number(name))
+        return {int(sense): words for sense, words in json.loads(stored or "{}").items()}
 
     def overview(self) -> list[WordStatus]:
         """Every word as last worked out. This never waits for inference."""
-        with self.reading():
-            invited = {row[0] for row in self.rows(INVITED)}
-            rows = self.rows(
-                f"""SELECT word.*, progress, (SELECT count(*) FROM uses WHERE uses.word = word.id) AS uses
-                FROM {WORDS} AS word LEFT JOIN assessments ON assessments.word = id ORDER BY name""",
-                self.settings.limit,
-            )
-        words = []
-        for row in rows:
-            state = row["state"]
-            if (
-                state == "open"
-                and not row["out"]
-                and set() < invited <= set(json.loads(row["exhausted_for"]))
-            ):
-                state = "exhausted"
-            progress = WordProgress(**json.loads(row["progress"])) if row["progress"] else None
-            counts = row["uses"], row["judged"], row["out"]
-            words.append(WordStatus(row["id"], row["name"], state, *counts, progress, row["problem"]))
-        return words
-
-    def collected(self) -> int:
-        """The judgments that were made in the app, which is what `total` limits."""
-        return self.value("SELECT count(*) FROM assignments WHERE state = 'done'")
+        return read_overview(self)
 
     def status(self) -> "pd.DataFrame":
         """One row per word, brought up to date."""
-        from wuglab.study.live.planner import Planner
-
         Planner(self).assess()
-        return progress_table(
-            {"word": word.name, "state": word.state, "uses": word.uses, "judgments": word.judgments}
-            | {"pending": word.out}
-            | (word.progress._asdict() if word.progress else dict.fromkeys(WordProgress._fields))
-            for word in self.overview()
-        )
+        return progress_table(map(_status_row, self.overview()))
 
     def __repr__(self) -> str:
         return f"<Store {str(self.path)!r}>"
+
+
+def _status_row(word: WordStatus) -> dict[str, object]:
+    row = {"word": word.name, "state": word.state, "uses": word.uses, "judgments": word.judgments}
+    row |= {"pending": word.out} | dict.fromkeys(WordProgress._fields)
+    row |= word.progress._asdict() if word.progress else {}
+    for column in ("senses", "expected_ari", "change_low", "change_high"):
+        row[column] = getattr(word.findings, column, None)
+    for column, value in row.items():
+        if column.startswith("remaining") and isinstance(value, int):
+            row[column] = max(value, word.owed) if word.state == "open" else 0
+    return row

@@ -1,0 +1,92 @@
+"""Where each word of a live study stands, as last worked out. Nothing here waits for inference."""
+
+import json
+import sqlite3
+from typing import NamedTuple
+
+from wuglab.study.live.file import StudyFile
+from wuglab.study.live.findings import Findings
+from wuglab.study.live.records import WORDS, WORKERS
+from wuglab.study.steering import WordProgress
+
+_SETTLED_ARI = 0.7
+_SETTLED_JUDGMENTS_PER_USE = 3
+
+
+class WordStatus(NamedTuple):
+    """`state` is open, finished (by rule or budget), exhausted (no pair is left) or closed (by hand).
+
+    `owed` counts the judgments that a reopened word has still to get.
+    """
+
+    id: int
+    name: str
+    state: str
+    uses: int
+    judgments: int
+    out: int
+    progress: WordProgress | None
+    problem: str
+    findings: Findings | None
+    owed: int
+
+    @property
+    def needed(self) -> tuple[int, int] | None:
+        """The judgments that the study will still collect for this word, from few to many."""
+        if self.state != "open":
+            return 0, 0
+        if self.progress is None or self.progress.remaining is None:
+            return None
+        low = high = self.progress.remaining
+        return max(low, self.owed), max(high, self.owed)
+
+    @property
+    def settled(self) -> bool:
+        """Whether the number of senses means something. Early on, it jumps with every judgment."""
+        if self.findings is None or self.findings.senses is None:
+            return False
+        if self.state == "finished" or self.findings.judgments >= _SETTLED_JUDGMENTS_PER_USE * self.uses:
+            return True
+        return (self.findings.expected_ari or 0) >= _SETTLED_ARI and self.findings.judgments >= self.uses
+
+
+def read_overview(store: StudyFile) -> list[WordStatus]:
+    with store.reading():
+        workers = {row[0] for row in store.rows(WORKERS)}
+        rows = store.rows(
+            f"""SELECT word.*, progress, summary,
+                (SELECT count(*) FROM uses WHERE uses.word = word.id AND NOT dropped) AS uses
+            FROM {WORDS} AS word LEFT JOIN assessments ON assessments.word = id
+                LEFT JOIN findings ON findings.word = id
+            ORDER BY name""",
+            store.settings.limit,
+        )
+        return [
+            WordStatus(
+                *(
+                    row["id"],
+                    row["name"],
+                    "exhausted" if _is_exhausted(store, row, workers) else row["state"],
+                ),
+                *(row["uses"], row["judged"], row["out"]),
+                row["progress"] and WordProgress(**json.loads(row["progress"])),
+                row["problem"],
+                row["summary"] and Findings(*json.loads(row["summary"])),
+                max(row["at_least"] - row["judged"], 0),
+            )
+            for row in rows
+        ]
+
+
+def _is_exhausted(store: StudyFile, word: sqlite3.Row, workers: set[int]) -> bool:
+    """The sampler has nothing more for anyone, and nobody could take a pair that it queued before."""
+    return (
+        word["state"] == "open"
+        and not word["out"]
+        and set() < workers <= set(json.loads(word["exhausted_for"]))
+        and not store.row(
+            f"""SELECT 1 FROM queue, ({WORKERS}) AS worker WHERE word = ? AND NOT EXISTS (
+                SELECT 1 FROM latest_judgments WHERE person = worker.id AND pair = queue.pair) LIMIT 1""",
+            word["id"],
+        )
+    )

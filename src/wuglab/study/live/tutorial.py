@@ -1,0 +1,168 @@
+"""The organiser's example pairs, which newcomers answer before the study's. Those answers are kept apart."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from wuglab.data import Scale, Use, Word
+from wuglab.errors import InputError, require
+from wuglab.study.live.database import Database
+from wuglab.study.live.people import People
+from wuglab.study.live.records import HELD, as_json, as_stored
+
+MAX_EXAMPLES = 200
+
+
+class Example(NamedTuple):
+    """`answers` are those that count as right. None among them is "cannot decide"."""
+
+    id: int
+    word: str
+    first: Use
+    second: Use
+    answers: tuple[float | None, ...]
+    explanation: str
+
+
+class Result(NamedTuple):
+    """`held`: the person ended below the pass mark, and gets no pairs until the organiser lets them in."""
+
+    answered: int
+    correct: int
+    examples: int
+    held: bool
+
+
+def bracketed(text: str) -> Use:
+    """A passage whose word stands in square brackets."""
+    match = re.fullmatch(r"(?s)(.*?)\[([^\[\]]+)\](.*)", text.strip())
+    if match is None:
+        raise InputError("put the word of each passage in square brackets, as in: the [bank] of a river")
+    start = len(match[1])
+    return Use("", context="".join(match.groups()), target=(start, start + len(match[2])))
+
+
+class Tutorial:
+    """The tutorial of a study: `store.tutorial`."""
+
+    def __init__(self, database: Database, scale: Scale):
+        self._database, self._scale = database, scale
+
+    def add(
+        self,
+        first: Use | str,
+        second: Use | str,
+        answers: Iterable[float | None],
+        explanation: str = "",
+        word: str = "",
+    ) -> None:
+        """Append an example.
+
+        Parameters
+        ----------
+        first, second
+            Two uses, or passages with the word in square brackets.
+        answers
+            The judgments that count as right. None is "cannot decide".
+        explanation
+            Shown after the person has answered.
+        word
+            Named on the page where a use has no marked word.
+        """
+        uses = [bracketed(use) if isinstance(use, str) else use for use in (first, second)]
+        right = list(dict.fromkeys(map(self._stored, answers)))
+        require(bool(right), "an example needs at least one right answer")
+        require(all(use.context.strip() for use in uses), f"an example of {word} has a use without text")
+        passages = [(use.context, use.target, use.sentence, use.extra.get("lang", "")) for use in uses]
+        with self._database.writing():
+            count = self._database.value("SELECT count(*) FROM examples WHERE NOT removed")
+            require(count < MAX_EXAMPLES, f"a tutorial has at most {MAX_EXAMPLES} examples")
+            self._database.rows(
+                "INSERT INTO examples VALUES (NULL, ?, ?, ?, ?, 0)",
+                *(word, as_json(passages), as_json(right), explanation.strip()),
+            )
+
+    def replace(self, data: Mapping[str, Word]) -> None:
+        """Make the judged pairs of `data` the examples, in their order.
+
+        Each judgment of a pair is a right answer. Its `explanation`, or else its comment, explains it.
+        """
+        require(any(len(word.judgments) for word in data.values()), "a tutorial needs pairs with judgments")
+        with self._database.writing():
+            self._database.rows("UPDATE examples SET removed = 1")
+            for word in data.values():
+                given = word.judgments
+                columns = {name.lower(): column for name, column in given.extra.items()}
+                notes = columns.get("explanation") or columns.get("comment") or [""] * len(given)
+                pairs: dict[frozenset[int], list[int]] = {}
+                for row, ends in enumerate(zip(given.first.tolist(), given.second.tolist())):
+                    pairs.setdefault(frozenset(ends), []).append(row)
+                for rows in pairs.values():
+                    # A half point, as a median has, makes both its neighbours right.
+                    answers = [
+                        None if math.isnan(value) else point(value)
+                        for value in given.value[rows]
+                        for point in (math.floor, math.ceil)
+                    ]
+                    first, second = (word.uses[end[rows[0]]] for end in (given.first, given.second))
+                    explanation = " ".join(dict.fromkeys(notes[row] for row in rows))
+                    self.add(first, second, answers, explanation, word.name)
+
+    def remove(self, example: int) -> None:
+        self._database.rows("UPDATE examples SET removed = 1 WHERE id = ?", str(example))
+
+    def examples(self) -> list[Example]:
+        return self._examples("NOT removed ORDER BY id")
+
+    def next_for(self, person: int) -> Example | None:
+        """The example that a newcomer has to answer now."""
+        left = self._examples(
+            """NOT removed AND NOT (SELECT admitted FROM people WHERE id = ?1)
+            AND id NOT IN (SELECT example FROM tutorial_answers WHERE person = ?1) ORDER BY id LIMIT 1""",
+            person,
+        )
+        return left[0] if left else None
+
+    def answer(self, person: int, number: int, judgment: float | None) -> tuple[Example, float | None]:
+        """The example and the answer that counts: the first, since it reveals the right ones."""
+        with self._database.writing():
+            found = self._examples("id = ?", str(number))
+            require(bool(found), "the tutorial has no such example")
+            value = self._stored(judgment)
+            self._database.rows(
+                "INSERT OR IGNORE INTO tutorial_answers VALUES (?, ?, ?, ?)",
+                *(person, number, value, value in found[0].answers),
+            )
+            return found[0], self._database.value(
+                "SELECT value FROM tutorial_answers WHERE person = ? AND example = ?", person, number
+            )
+
+    def result(self, person: int) -> Result:
+        answered, correct, examples, held = self._database.rows(
+            f"""SELECT count(correct), coalesce(sum(correct), 0), count(*), ?1 IN ({HELD})
+            FROM examples LEFT JOIN tutorial_answers ON example = id AND person = ?1 WHERE NOT removed""",
+            person,
+        )[0]
+        return Result(answered, correct, examples, bool(held))
+
+    def admit(self, name: str) -> None:
+        """Let this person start on the study, whatever their result."""
+        self._database.rows(
+            "UPDATE people SET admitted = 1 WHERE id = ?", People(self._database).number(name)
+        )
+
+    def _stored(self, judgment: float | None) -> float | None:
+        return None if judgment is None else as_stored(self._scale.read(judgment))
+
+    def _examples(self, condition: str, *values: object) -> list[Example]:
+        examples = []
+        for row in self._database.rows(f"SELECT * FROM examples WHERE {condition}", *values):
+            first, second = (
+                Use("", "", context, target and tuple(target), sentence and tuple(sentence), {"lang": lang})
+                for context, target, sentence, lang in json.loads(row["uses"])
+            )
+            answers = tuple(json.loads(row["answers"]))
+            examples.append(Example(row["id"], row["word"], first, second, answers, row["explanation"]))
+        return examples

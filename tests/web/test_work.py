@@ -1,0 +1,139 @@
+"""What happens to people in ordinary use of the pages."""
+
+import re
+from html import unescape
+
+import pytest
+from sites import Site, answer
+from studies import field, make_data
+
+
+@pytest.fixture
+def site(tmp_path):
+    return Site(tmp_path / "study.db", make_data())
+
+
+def text(response):
+    return " ".join(unescape(re.sub("<[^>]*>", "", response.text)).split())
+
+
+def comments(site):
+    return site.store.word("bank").judgments.extra["comment"]
+
+
+def test_an_outdated_tab_neither_replaces_nor_withdraws_an_answer(site):
+    anna = site.client("anna")
+    first_tab = answer(anna, 2).text
+    answer(anna, 4, "same river")
+    for judgment, comment in ((1, "hm"), (4, "")):
+        form = {"task": field(first_tab, "task"), "judgment": judgment, "comment": comment}
+        shown = text(anna.post("/annotate", data=form))
+        assert "That answer stays: 4 (identical)" in shown and ("“hm”" in shown) == bool(comment)
+    assert "Nothing was taken back" in text(anna.post("/annotate", data={"undo": field(first_tab, "undo")}))
+    assert site.values() == [2, 4] and comments(site) == ["", "same river"]
+    resent = {"task": field(first_tab, "task"), "judgment": 4, "comment": "same river"}
+    assert "stays" not in text(anna.post("/annotate", data=resent))
+
+
+def test_an_explanation_reaches_the_pair_that_was_answered(site):
+    anna, olga = site.client("anna"), site.client("olga", organiser=True)
+    passages = re.findall(r"number \d+ ", anna.get("/annotate").text)
+    page = answer(anna, "undecided")
+    assert "Last answer: cannot decide" in text(page)
+    box = anna.post("/annotate", data={"explain": field(page.text, "explain"), "comment": "for the next"})
+    assert re.findall(r"number \d+ ", box.text) == passages
+    after = anna.post("/annotate", data={"explained": field(box.text, "explained"), "comment": "garbled"})
+    assert field(after.text, "task") == field(page.text, "task")
+    assert site.values() == [None] and comments(site) == ["garbled"]
+
+    listed = olga.get("/organiser/comments")
+    assert "garbled anna answered cannot decide on bank" in text(listed)
+    assert re.findall(r"number \d+ ", listed.text) == passages
+    form = {"word": "bank", "use": field(listed.text, "use")}
+    assert "Bring back" in olga.post("/organiser/comments", data=form | {"action": "drop"}).text
+    assert site.values() == [] and "Dropped uses" in olga.get("/organiser/words/1").text
+    olga.post("/organiser/words/1", data=form | {"action": "restore"})
+    assert site.values() == [None]
+
+
+@pytest.mark.parametrize(
+    ("action", "said"), [("revoke", "access to this study has ended"), ("renew", "replaced")]
+)
+def test_someone_who_loses_access_at_work_is_told_what_became_of_their_answers(site, action, said):
+    anna, olga = site.client("anna"), site.client("olga", organiser=True)
+    task = field(answer(anna, 4).text, "task")
+    olga.post("/organiser/people", data={"name": "anna", "action": action})
+    refusal = text(anna.post("/annotate", data={"task": task, "judgment": 1}))
+    assert said in refusal and "This answer was not saved; your earlier ones are kept" in refusal
+    assert site.values() == [4]
+
+
+def test_an_invitation_that_arrives_twice_shows_one_working_link(site):
+    olga = site.client("olga", organiser=True)
+
+    def form():
+        return {"name": "anna", "action": "invite", "once": field(olga.get("/organiser/people").text, "once")}
+
+    sent = form()
+    one, other = (field(olga.post("/organiser/people", data=sent).text, "link") for _ in range(2))
+    assert one == other and site.store.people.identify(one[-64:]).name == "anna"
+    assert "already has a link" in olga.post("/organiser/people", data=form()).text
+    site.store.people.revoke("anna")
+    assert "was revoked" in olga.post("/organiser/people", data=form()).text
+    assert olga.post("/organiser/people", data=sent | {"action": "renew"}).status_code == 400
+    assert site.store.people.annotators()[0].access == "revoked"
+
+
+def test_the_bar_follows_a_total_and_ends_full(tmp_path):
+    site = Site(tmp_path / "study.db", make_data("bank", "cell"), total=4)
+    anna = site.client("anna")
+    pages = [answer(anna, 4) for _ in range(4)]
+    bars = [float(re.search('<progress value="([^"]*)', page.text)[1]) for page in pages]
+    assert bars == [0.25, 0.5, 0.75, 1] and "words done" not in pages[-1].text
+
+
+def test_changed_guidelines_are_shown_once_with_their_lists(site):
+    anna, olga = site.client("anna"), site.client("olga", organiser=True)
+    task = field(anna.get("/annotate").text, "task")
+    for _ in range(2):
+        olga.post(
+            "/organiser/guidelines", data={"guidelines": "Steps:\r\n1. Read.\r\n2. *Judge*.\r\n\r\nשלום"}
+        )
+    page = anna.post("/annotate", data={"task": task, "judgment": 3}).text
+    assert re.search(r"<ol dir=\"ltr\">\s*<li>Read.</li>\s*<li><em>Judge</em>", page) and '"rtl">שלום' in page
+    assert site.values() == [3] and "have changed" in anna.get("/annotate").text
+    assert field(anna.post("/annotate", data={"read": field(page, "read")}).text, "task")
+    for client in (anna, site.client("ben")):
+        assert "have changed" not in client.get("/annotate").text
+
+
+def test_a_tutorial_from_the_organiser_s_form_to_being_let_in(site):
+    olga = site.client("olga", organiser=True)
+    example = {
+        "action": "add",
+        "first": "a [bank] loan",
+        "second": "a river bank",
+        "explanation": "Money, water.",
+    }
+    refused = olga.post("/organiser/tutorial", data=example | {"answer 1": "on"})
+    assert refused.status_code == 400 and "Money, water." in refused.text
+    olga.post("/organiser/tutorial", data=example | {"second": "a river [bank]", "answer 1": "on"})
+    olga.post("/organiser/tutorial", data={"action": "mark", "percent": 50})
+    anna = site.client("anna")
+    asked = anna.get("/annotate").text
+    assert "river <mark>bank</mark>" in asked and "Money" not in asked
+    solution = text(anna.post("/annotate", data={"example": field(asked, "example"), "judgment": 4}))
+    assert "We expected 1 (unrelated). Money, water." in solution
+    assert "talk to the organiser" in anna.post("/annotate", data={"next": "yes"}).text
+    assert "0 of 1 not passed" in text(olga.get("/organiser/people"))
+    olga.post("/organiser/people", data={"name": "anna", "action": "admit"})
+    answer(anna, 2)
+    assert site.values() == [2]
+
+
+def test_the_total_of_work_left_is_the_sum_of_the_rows(tmp_path):
+    site = Site(tmp_path / "study.db", make_data("bank", "cell", "mouse"), budget=20)
+    olga = site.client("olga", organiser=True)
+    olga.post("/organiser", data={"word": "bank", "action": "close"})
+    page = olga.post("/organiser", data={"word": "cell", "action": "reopen"}).text
+    assert re.findall(r'(?:id="needed"|"Still needed" class="number")>(\d+)', page) == ["70", "0", "50", "20"]
