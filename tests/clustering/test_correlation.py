@@ -167,10 +167,22 @@ def test_networkx_call_has_the_shape_of_the_pypi_package():
     clusters, statistics = cluster_correlation_search(graph, s=5, max_iter=100, initial=[set(graph)])
     assert clusters == [{"a", 2}, {(3,)}, {"d"}]
     assert statistics.keys() == {"s", "max_iter", "split_flag", "runtime", "loss"}
-    assert cluster_correlation_search(graph, split_flag=False)[0] == [{"a", 2, "d"}, {(3,)}]
+    assert cluster_correlation_search(graph, split_flag=False)[0] == clusters
     assert cluster_correlation_search(nx.Graph(), split_flag=False)[0] == []
     with pytest.raises(InputError, match="weight"):
         cluster_correlation_search(nx.path_graph(3))
+
+
+@pytest.mark.parametrize("split_flag", [False, True])
+def test_a_start_without_loss_comes_back_as_in_the_pypi_package(split_flag):
+    graph = nx.Graph([(1, 2, {"weight": 1}), (3, 4, {"weight": 1})])
+    assert cluster_correlation_search(graph, split_flag=split_flag)[0] == [{1, 2}, {3, 4}]
+    pipeline = {"max_attempts": 2000, "max_iters": 50_000, "split_flag": split_flag}
+    clusters, statistics = cluster_correlation_search(graph, initial=[{1, 2, 3, 4}], **pipeline)
+    assert clusters == [{1, 2, 3, 4}] and statistics.items() >= pipeline.items()
+    graph.add_weighted_edges_from([(2, 5, 1), (1, 5, -0.5)])
+    clusters, statistics = cluster_correlation_search(graph, initial=[set(graph)], **pipeline)
+    assert (len(clusters), statistics["loss"]) == (1 + split_flag, 0.5)
 
 
 def test_a_large_thinly_judged_graph_beats_its_planted_senses():

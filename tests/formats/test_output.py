@@ -1,15 +1,18 @@
 import csv
 import hashlib
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from formats.format_helpers import snapshot
+from formats.format_helpers import JUDGMENTS, snapshot, write
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from wuglab.cli import main
 from wuglab.data import Dataset, Word
 from wuglab.errors import InputError
 from wuglab.formats import Output, file_name, read_clusters
@@ -173,3 +176,18 @@ def test_names_that_a_disk_cannot_tell_apart_are_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="differ only in case"):
         commit(tmp_path, {"Essen.tsv": "meal", "essen.tsv": "to eat"})
     assert not list(tmp_path.iterdir())
+
+
+def test_a_rerun_removes_the_names_that_a_killed_command_left(tmp_path):
+    program = (
+        "import os, pathlib, sys; from wuglab.cli import main; "
+        "pathlib.Path.replace = lambda *_: os._exit(9); main(sys.argv[1:])"
+    )
+    data = write(tmp_path / "in", {"bank_judgments.csv": JUDGMENTS})
+    arguments = ["convert", str(data), "--out", str(tmp_path / "out")]
+    write(tmp_path / "out", {".wuglab-notebook/mine.txt": "kept"})
+    assert subprocess.run([sys.executable, "-c", program, *arguments], check=False).returncode == 9
+    assert any(b"anna" in text for text in snapshot(tmp_path / "out").values())
+    main([*arguments, "--anonymize"])
+    left = snapshot(tmp_path / "out")
+    assert not any(b"anna" in text for text in left.values()) and left[".wuglab-notebook/mine.txt"] == b"kept"

@@ -6,27 +6,29 @@ from typing import Any
 
 import numpy as np
 
+from wuglab import formats
 from wuglab.arrays import Ints, number_by_size
 from wuglab.clustering import CLUSTERERS, Clusterer, Senses, cluster
-from wuglab.data import Dataset, Word
+from wuglab.data import Dataset, Word, Words
+from wuglab.data.rows import as_rows, cell_text, is_frame
 from wuglab.errors import InputError, require
 from wuglab.parallel import Progress, map_threads
 
 Partition = Senses | Mapping[str, Any] | Ints
-Source = Dataset | Word | str | PathLike[str]
+Source = Words | str | PathLike[str]
 Given = Mapping[str, Partition] | str | PathLike[str]
 
 GIVEN = "given"
 
 
-def as_dataset(data: Source) -> Dataset:
-    if isinstance(data, Word):
-        data = Dataset([data], data.name)
-    elif isinstance(data, (str, PathLike)):
-        from wuglab.formats import load
-
-        data = load(data)
-    require(isinstance(data, Dataset), "the data must be a Dataset, a Word or a path")
+def as_dataset(data: Any) -> Dataset:
+    """From words, a data frame of judgments, or one or several paths."""
+    is_paths = (
+        isinstance(data, list | tuple) and data and all(isinstance(path, str | PathLike) for path in data)
+    )
+    if is_paths or isinstance(data, str | PathLike):
+        data = formats.load(data)
+    data = formats.from_pandas(data) if is_frame(data) else Dataset.of(data)
     require(len(data) > 0, "the data set has no words")
     require(len({word.scale for word in data.values()}) == 1, "all words must be judged on the same scale")
     return data
@@ -51,9 +53,26 @@ def find_senses(
         from wuglab.formats import read_clusters
 
         clusters = read_clusters(clusters, dataset)
+    if is_frame(clusters):
+        clusters = _frames_by_word(clusters, dataset)
     for name in dataset:
         require(name in clusters, f"no clusters are given for the word {name!r}")
     return GIVEN, {name: _given_senses(word, clusters[name]) for name, word in dataset.items()}
+
+
+def _frames_by_word(frame: Any, dataset: Dataset) -> dict[str, Any]:
+    if "lemma" in frame.columns:
+        return dict(iter(frame.groupby("lemma")))
+    require(len(dataset) == 1, "one frame of clusters for several words needs the column lemma")
+    return dict.fromkeys(dataset, frame)
+
+
+def _frame_labels(frame: Any, word: Word) -> dict[str, str]:
+    labels: dict[str, str] = {}
+    for row in as_rows(frame, ("identifier", "cluster"), word.name):
+        identifier, label = cell_text(row[0]), cell_text(row[1]) or "-1"
+        require(labels.setdefault(identifier, label) == label, f"{identifier!r} is in two clusters")
+    return labels
 
 
 def _given_senses(word: Word, partition: Partition) -> Senses:
@@ -61,6 +80,8 @@ def _given_senses(word: Word, partition: Partition) -> Senses:
     if isinstance(partition, Senses):
         require(partition.ids == word.ids, f"the senses given for {word.name} are of other uses")
         return partition
+    if is_frame(partition):
+        partition = _frame_labels(partition, word)
     if isinstance(partition, Mapping):
         for identifier in sorted(partition.keys() - word.index.keys(), key=str):
             raise InputError(f"{word.name} has no use {identifier!r}")

@@ -50,6 +50,21 @@ class Analysis:
         return table.filter([*wanted, "change_binary", POSTERIOR_COLUMNS[2], "gold_ari", "fragile", "note"])
 
     @property
+    def uses(self) -> pd.DataFrame:
+        """The frames of `clusters` in one, with each use's `lemma`, its text and the marked word."""
+        frames = []
+        for name, word in self.dataset.items():
+            texts = {"context": [use.context for use in word.uses]}
+            texts["sentence"] = [use.context[slice(*use.sentence or (None,))] for use in word.uses]
+            texts["token"] = [use.context[slice(*use.target or (0,))] for use in word.uses]
+            frames.append(self.clusters[name].assign(**texts))
+        return (
+            pd.concat(frames, keys=list(self.dataset), names=["lemma"])
+            .reset_index("lemma")
+            .reset_index(drop=True)
+        )
+
+    @property
     def first_to_last(self) -> pd.DataFrame:
         """One row of `groupings` for each word: that of its first period and its last."""
         table = self.groupings

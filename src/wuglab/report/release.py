@@ -47,7 +47,7 @@ def release(
     """
     output = Output(folder, "release")
     if isinstance(data, (str, os.PathLike)):
-        refuse_own_source(Path(data), Path(folder))
+        refuse_own_source([Path(data)], Path(folder))
         guidelines = guidelines_beside(Path(data)) if guidelines is None else guidelines
     documents = {file_name(path.name): path.read_bytes() for path in map(Path, guidelines or ())}
     named = as_dataset(data)

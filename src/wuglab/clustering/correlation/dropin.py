@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wuglab.arrays import number_by_size, pair_keys
+from wuglab.arrays import Ints, number_by_size, pair_keys
 from wuglab.clustering.correlation.signed import SignedGraph
 from wuglab.clustering.correlation.solver import solve
 from wuglab.errors import InputError, require, unknown
@@ -25,13 +25,33 @@ def cluster_correlation_search(
     initial: Iterable[Collection[Hashable]] | None = (),
     split_flag: bool = True,
     rng: np.random.Generator | int | None = 0,
+    *,
+    max_attempts: int | None = None,
+    max_iters: int | None = None,
 ) -> tuple[list[set[Any]], dict[str, Any]]:
-    """The clusters of a graph, largest first, and statistics that include the `loss`.
+    """The clusters of a graph, largest first, and statistics with the `loss` and the `runtime` in minutes.
 
-    Each edge's `weight` is already shifted: negative where two uses are unrelated. Edges that weigh NaN
-    are skipped, and parallel edges add up. The search starts from the clusters in `initial`, if any.
-    `s` and `max_iter` are only echoed in the statistics, since the solver finds the number of clusters and
-    its own effort. `runtime` is in minutes.
+    Parameters
+    ----------
+    G
+        Each edge's `weight` is already shifted: negative where two uses are unrelated. Edges that weigh NaN
+        are skipped, and parallel edges add up.
+    loss_type
+        Only "linear_loss_rounded".
+    s, max_iter, max_attempts, max_iters
+        Only echoed in the statistics, since the solver finds the number of clusters and its own effort.
+    initial
+        Clusters to start from. If their loss is 0, they are the result.
+    split_flag
+        If false, `initial` is also the result where nothing is better, even if a cluster is not connected.
+    rng
+        A seed or generator.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> cluster_correlation_search(nx.Graph([(1, 2, {"weight": 1.5}), (2, 3, {"weight": -1.5})]))[0]
+    [{1, 2}, {3}]
     """
     began = time.perf_counter()
     if loss_type != LINEAR_LOSS:
@@ -42,14 +62,26 @@ def cluster_correlation_search(
     for number, cluster in enumerate(initial or ()):
         require(all(node in index for node in cluster), "`initial` names a node that is not in the graph")
         start[[index[node] for node in cluster]] = number
-    solution = solve(graph, np.random.default_rng(rng), start if (start >= 0).any() else None)
-    labels = number_by_size(solution.labels if split_flag else graph.pack(solution.labels)).tolist()
+    found, loss = _search(graph, start, split_flag, np.random.default_rng(rng))
+    labels = number_by_size(found).tolist()
     clusters: list[set[Any]] = [set() for _ in set(labels)]
     for node, label in zip(index, labels):
         clusters[label].add(node)
     minutes = (time.perf_counter() - began) / 60
     settings = {"s": s, "max_iter": max_iter, "split_flag": split_flag}
-    return clusters, {**settings, "runtime": minutes, "loss": solution.loss * unit}
+    annealing = {"max_attempts": max_attempts, "max_iters": max_iters}
+    settings |= {name: value for name, value in annealing.items() if value is not None}
+    return clusters, {**settings, "runtime": minutes, "loss": loss * unit}
+
+
+def _search(graph: SignedGraph, start: Ints, split: bool, rng: np.random.Generator) -> tuple[Ints, float]:
+    if not (start >= 0).any():
+        return solve(graph, rng)[:2]
+    initial = np.where(start < 0, start.max() + 1 + np.arange(graph.size), start)
+    if (loss := graph.loss(initial)) == 0:
+        return initial, loss
+    solution = solve(graph, rng, start)
+    return (initial, loss) if not split and loss <= solution.loss else solution[:2]
 
 
 def _signed(G: "nx.Graph", index: dict[Hashable, int]) -> tuple[SignedGraph, float]:
