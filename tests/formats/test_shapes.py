@@ -127,6 +127,8 @@ def test_pairs_that_carry_their_uses(tmp_path):
     assert not word.judgments.extra
     with pytest.raises(InputError, match="line 3: use 'a' has another context in line 2"):
         one_table(tmp_path, changed(rows, 2, "context2", "A tree"))
+    with pytest.raises(InputError, match="differ only in spelling"):
+        one_table(tmp_path, [[*row, lemma] for row, lemma in zip(rows, ("lemma", "bank", "Bank"))])
 
 
 def test_texts_stand_in_for_identifiers(tmp_path):
@@ -299,3 +301,22 @@ def test_labels_derived_from_senses_are_not_judgments(tmp_path):
     files = {"uses.csv": USES, "judgments_senses.csv": senses, "maj_2/judgments.csv": JUDGMENTS}
     word = load(write(tmp_path, under("data/bank/", files)))["bank"]
     assert (word.gold, len(word.judgments)) == ({"007": "s1"}, 0)
+
+
+def test_a_column_that_counts_judgments_is_no_judgment(tmp_path):
+    rows = [[*PAIR, "judgment", "judgments"], ["a", "b", 4, 2]]
+    assert answers(one_table(tmp_path, rows)) == [("a", "b", "slot1", 4)]
+    rows = [[*PAIR, "median", "judgments"], ["a", "b", 3, "[2, 4]"]]
+    assert answers(one_table(tmp_path, rows, columns="judgment=median")) == [("a", "b", "slot1", 3)]
+
+
+def test_tables_named_one_by_one_make_one_data_set(tmp_path):
+    header, *rows = (row[:4] for row in JUDGMENTS)
+    files = {"texts.csv": USES, "monday.csv": [header, *rows[:2]], "tuesday.csv": [header, *rows[1:]]}
+    data = load([write(tmp_path, files) / name for name in files])
+    assert list(data) == ["bank"] and content(data["bank"]) == EXPECTED and "count once" in data.notes[0]
+    write(tmp_path, {"bank/uses.csv": USES})
+    assert "add its lemma" in load([tmp_path / "bank", tmp_path / "monday.csv"]).notes[0]
+    write(tmp_path, {name: [[*PAIR, "judgment"], ["a", "b", "4"]] for name in ("x/judgments.csv", "x.csv")})
+    with pytest.raises(InputError, match="must name annotators"):
+        load([tmp_path / "x", tmp_path / "x.csv"])

@@ -45,7 +45,8 @@ class Kind:
         stated: dict[int, str] = {}
         for name, titles in given.items():
             if fold(name) in self.known and (found := [fold(t) for t in titles if fold(t) in folded]):
-                names = [f"{name}_original" if old == name else old for old in names]
+                rivals = (name, "judgments") if name == "judgment" else (name,)
+                names = [f"{old}_original" if old in rivals else old for old in names]
                 for position in map(folded.index, found):
                     stated[position] = PERSON + header[position].strip() if len(titles) > 1 else name
         names = [stated.get(position, name) for position, name in enumerate(names)]

@@ -49,6 +49,14 @@ def join(parts: Sequence[Part], problems: Problems) -> dict[str, Word]:
             others = by_lemma.get(clean(lemma_of(word)), ())
             alike = (other.name for other in others if other.name not in words and _share_uses(word, other))
             versions.setdefault(next(alike, name) if name not in named else name, []).append((source, word))
+    described = {
+        use.identifier for part in parts for word in part.words.values() for use in word.uses if use.context
+    }
+    for name, ((source, word), *others) in versions.items():
+        if not others and described.issuperset(word.ids) and not any(use.context for use in word.uses):
+            problems.warn(
+                f"is read as the word {shown(name)}; if it judges another's uses, add its lemma", source
+            )
     joined = {}
     for name, found in versions.items():
         with problems.caught():

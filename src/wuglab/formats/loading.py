@@ -123,7 +123,18 @@ def validate(
 
 
 def _read(paths: list[Path], reader: Reader) -> Dataset:
-    parts = [part for path in paths for part in _read_path(path, reader, alone=len(paths) == 1)]
+    lone = {path: _read_lone_table(path, reader) for path in paths if is_table(path)}
+    # One table of uses, named beside tables of judgments, describes the uses of them all.
+    described = [entry for entry in lone.values() if entry.tables.keys() == {USES}]
+    parts = []
+    for path in paths:
+        if path not in lone:
+            parts += _read_folder(path, reader, alone=len(paths) == 1)
+            continue
+        name, tables = lone[path]
+        if len(described) == 1 and tables.keys() == {JUDGMENTS}:
+            name, tables = described[0].name, {**tables, **described[0].tables}
+        parts.append(Part(str(path), build_words(name, tables, False, reader)))
     found = join(parts, reader.problems)
     if not found and not reader.problems.thorough:
         raise InputError("holds no uses and no judgments", paths[0])
@@ -135,13 +146,11 @@ def _read(paths: list[Path], reader: Reader) -> Dataset:
     return reader.finish(found.values(), word_name(os.fsencode(name).decode(errors="replace")), str(paths[0]))
 
 
-def _read_path(path: Path, reader: Reader, alone: bool) -> list[Part]:
+def _read_folder(path: Path, reader: Reader, alone: bool) -> list[Part]:
     """One part for each round that lies there, or else one for all."""
     source, problems = str(path), reader.problems
     with open_files(path, zips=True) as files:
         files = [replace(file, dialect=reader.request.dialect) for file in files]
-        if is_table(path):
-            return [Part(source, _read_lone_table(path, files[0], reader))]
         bundles = find_bundles(files, source, problems)
         rounds: dict[tuple[str, ...], list[Bundle]] = {}
         for bundle in bundles:
@@ -164,7 +173,15 @@ def _read_path(path: Path, reader: Reader, alone: bool) -> list[Part]:
         ]
 
 
-def _read_lone_table(path: Path, file: File, reader: Reader) -> dict[str, Word]:
+class _LoneTable(NamedTuple):
+    name: str
+    tables: Tables
+
+
+def _read_lone_table(path: Path, reader: Reader) -> _LoneTable:
+    """With the tables beside it, if it cannot be read without them."""
+    with open_files(path) as files:
+        file = replace(files[0], dialect=reader.request.dialect)
     kind, prefix = classify(file)
     table = _read_table(file, (USES, JUDGMENTS) if kind is USES else (JUDGMENTS, USES), reader, spans_fit)
     tables: Tables = {table.kind: table}
@@ -180,7 +197,7 @@ def _read_lone_table(path: Path, file: File, reader: Reader) -> dict[str, Word]:
         tables = {JUDGMENTS: one_row_each(table, reader.problems)}
     lemmas = lemmas_of(tables) if tables else []
     name = lemmas[0] if len(lemmas) == 1 else prefix or word_name(file.parts[0] if kind else file.stem)
-    return build_words(name, tables, False, reader)
+    return _LoneTable(name, tables)
 
 
 def _read_bundles(

@@ -27,8 +27,11 @@ def one_row_each(table: Table, problems: Problems) -> Table:
         table = _identify_by_text(table)
     if people := [name for name in table.columns if name.startswith(PERSON)]:
         return _from_columns(table, people)
-    listed = "judgments" in table and not ("annotator" in table and "judgment" in table)
-    if listed or any(len(_answers(text)) != 1 or "[" in text for text in set(table["judgment"])):
+    # Beside a `judgment`, a column `judgments` may list those that it sums up, or only count them.
+    listed = "judgments" in table and (
+        "judgment" not in table or ("annotator" not in table and _has_lists(table["judgments"], commas=True))
+    )
+    if listed or _has_lists(table["judgment"]):
         table = _from_cells(table, "judgments" if listed else "judgment")
     if skipped := set(filter(is_skipped, set(table["judgment"]))):
         for line, text in zip(table.lines, table["judgment"]):
@@ -74,6 +77,10 @@ def _answers(cell: str, commas: bool = False) -> list[str]:
         cell, commas = _NUMPY_NUMBER.sub(r"\1", cell[1:-1]), True
     parts = re.split(r"[,;|\s]+" if commas else r"\s*(?:[;|\r\n]|, )\s*", cell.strip())
     return [part.strip("'\"") for part in parts] if commas else parts
+
+
+def _has_lists(column: list[str], commas: bool = False) -> bool:
+    return any("[" in cell or len(_answers(cell, commas)) > 1 for cell in set(column))
 
 
 def _from_cells(table: Table, column: str) -> Table:

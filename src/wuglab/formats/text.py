@@ -58,8 +58,10 @@ def fold(label: str) -> str:
 
 def number(text: str) -> float:
     """With a decimal point or comma. NaN for anything else."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
     try:
-        return math.nan if "_" in text else float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        return math.nan if "_" in text else float(text.replace(",", "."))
     except ValueError:
         return math.nan
 

@@ -101,7 +101,14 @@ def _split_words(name: str, tables: Tables, has_siblings: bool, problems: Proble
     parts = main.split(lemmas)
     for line in parts.pop("").lines if "" in parts else ():
         problems.error("the lemma is empty in a table of several words", main.source, line)
-    _check_spellings({lemma: parts[lemma] for lemma in found}, problems)
+    judgments = tables.get(JUDGMENTS)
+    # Uses that were split off a table of pairs no longer show which rows share them.
+    rows = (
+        judgments.split(each(clean, judgments["lemma"]))
+        if judgments and judgments.source == main.source
+        else parts
+    )
+    _check_spellings({lemma: rows[lemma] for lemma in found}, problems)
     words: dict[str, dict[Kind, Table]] = {lemma: {main.kind: part} for lemma, part in parts.items()}
     for kind, table in tables.items():
         if kind is SENSES and "lemma" not in table:
