@@ -213,7 +213,8 @@ def _read_bundles(
         if has_uses and USES not in bundle.files:
             problems.warn("has no table of uses, so no texts and periods", bundle.files[JUDGMENTS][0].source)
         if tables and not bundle.is_named_after_word and not has_siblings:
-            name = next(iter(lemmas_of(tables)), name)
+            lemmas = lemmas_of(tables)
+            name = lemmas[0] if len(lemmas) == 1 or (lemmas and name == "data") else name
         for word in build_words(name, tables, has_siblings, reader).values():
             if found.setdefault(word.name, word) is not word:
                 problems.error(
