@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-text lint
 
 demo: .venv/.installed
 	$(BIN)/wuglab analyze examples/data --out demo/analysis
@@ -9,6 +9,11 @@ demo: .venv/.installed
 
 test: .venv/.installed-test
 	$(BIN)/pytest -n auto --dist loadfile
+
+# The extra `text`, with two small models from Hugging Face.
+test-text: .venv/.installed-test .venv/.installed-text
+	$(BIN)/python -c "import sentence_transformers"
+	$(BIN)/pytest tests/text/test_models.py
 
 lint: .venv/.installed-lint
 	$(BIN)/ruff check .

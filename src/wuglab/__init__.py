@@ -17,7 +17,9 @@ _HOMES = {
     "analyze": "analysis",
     "cluster": "clustering",
     "cluster_correlation_search": "clustering.correlation.dropin",
+    "embed": "text.embedding",
     "evaluate": "analysis",
+    "extract": "text.extraction",
     "fit": "blocks",
     "from_networkx": "formats",
     "from_pandas": "formats",
@@ -55,6 +57,8 @@ if TYPE_CHECKING:
     from wuglab.report.release import release as release
     from wuglab.simulation.planning import plan as plan
     from wuglab.study import Study as Study
+    from wuglab.text.embedding import embed as embed
+    from wuglab.text.extraction import extract as extract
 
 
 def __getattr__(name: str) -> Any:

@@ -12,6 +12,8 @@ from wuglab import __version__
 from wuglab.errors import InputError
 
 COMMANDS = {
+    "extract": "Find words in a corpus and sample their uses.",
+    "embed": "Turn each use into a vector with a language model.",
     "analyze": "Find senses, change scores and agreement.",
     "describe": "Describe the senses and judgments of a data set.",
     "evaluate": "Score a model against a data set.",

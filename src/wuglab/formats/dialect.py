@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from wuglab.errors import InputError, require, unknown
-from wuglab.formats.columns import JUDGMENTS, USES, Given
+from wuglab.formats.columns import JUDGMENTS, USES, Given, Kind
 from wuglab.formats.text import fold, shown
 
 
@@ -16,7 +16,9 @@ class Dialect:
     encoding: str | None = None
 
     @classmethod
-    def parse(cls, columns: Mapping[str, str] | str | None, encoding: str | None) -> "Dialect":
+    def parse(
+        cls, columns: Mapping[str, str] | str | None, encoding: str | None, kind: Kind | None = None
+    ) -> "Dialect":
         """`columns` may be text such as `identifier1=id_a,identifier2=id_b,judgment=anna+ben`."""
         if encoding is not None:
             try:
@@ -27,7 +29,7 @@ class Dialect:
             entries = [entry.partition("=")[::2] for entry in columns.split(",") if entry.strip()]
         else:
             entries = list((columns or {}).items())
-        known, named = USES.known | JUDGMENTS.known, dict[str, list[str]]()
+        known, named = kind.known if kind else USES.known | JUDGMENTS.known, dict[str, list[str]]()
         for ours, theirs in entries:
             require(bool(theirs.strip()), f"write {shown(ours)} in --columns like identifier1=id_a")
             if fold(ours) not in known:

@@ -22,3 +22,8 @@ def words_of(text: str) -> list[str]:
             characters = _CHARACTER.findall(run)
             words += map(str.__add__, characters, characters[1:])
     return words
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether the word is in a script without spaces."""
+    return bool(regex.search(f"[{UNSPACED}]", word))

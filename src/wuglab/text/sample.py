@@ -1,0 +1,57 @@
+"""A random sample of a word's uses in one period, drawn in one pass and in little memory."""
+
+import heapq
+from array import array
+from collections import Counter
+from collections.abc import Callable
+from hashlib import blake2b
+
+import numpy as np
+
+from wuglab.data import Use
+
+
+def fingerprint(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest())
+
+
+class Sample:
+    """Keeps the `size` uses whose fingerprints come first in an order that the seed decides.
+
+    A repeated sentence thus has no more chance than any other, the order of the texts does not matter, and
+    a larger sample contains a smaller one.
+    """
+
+    def __init__(self, size: int, seed: int):
+        self.size, self.forms = size, Counter[str]()
+        self._salt, self._factor = fingerprint(f"salt {seed}"), fingerprint(f"factor {seed}") | 1
+        self._kept: dict[int, Use] = {}
+        self._ranks: list[int] = []  # a heap, with the next to go on top
+        self._seen, self._room = array("Q"), 1 << 16
+
+    def offer(self, key: int, form: str, build: Callable[[], Use]) -> None:
+        """Count an occurrence with this fingerprint. `build` is called only if it enters the sample."""
+        self.forms[form] += 1
+        self._seen.append(key)
+        if len(self._seen) > self._room:
+            self._room = max(self._room, 2 * self.distinct())
+        rank = (key ^ self._salt) * self._factor & (1 << 64) - 1
+        if rank in self._kept:
+            return
+        if len(self._ranks) < self.size:
+            heapq.heappush(self._ranks, rank)
+        elif rank > self._ranks[0]:
+            del self._kept[heapq.heapreplace(self._ranks, rank)]
+        else:
+            return
+        self._kept[rank] = build()
+
+    def distinct(self) -> int:
+        """The number of occurrences, without those in repeated sentences."""
+        keys = np.sort(self._seen)
+        self._seen = array("Q", keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]].tobytes())
+        return len(self._seen)
+
+    def uses(self) -> list[Use]:
+        """In the sample's order."""
+        return [self._kept[rank] for rank in sorted(self._kept, reverse=True)]
