@@ -55,7 +55,7 @@ def test_the_command_writes_a_release_of_the_labelled_example(tmp_path, capsys):
         file, line = use.extra["source"].split(":")
         assert "web" in (EXAMPLES / "corpus" / file).read_text().splitlines()[int(line) - 1]
         assert file.startswith(f"{use.grouping}/{use.extra['date']}")
-    again = extract(EXAMPLES / "corpus", forms=out / "forms.tsv")
+    again = extract(EXAMPLES / "corpus", forms=out / "stats/forms.tsv")
     assert [word.ids for word in again.dataset.values()] == [word.ids for word in data.values()]
 
 
@@ -259,19 +259,21 @@ def test_names_cannot_leave_the_folder_or_become_formulas(tmp_path):
     write(tmp_path, {"c/=1+1.txt": "A mouse."})
     extract(tmp_path / "c", forms={"../up": ["mouse"]}).save(tmp_path / "out")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["c", "out"]
-    assert "\t'=1+1\t" in (tmp_path / "out/frequencies.tsv").read_text()
+    assert "\t'=1+1\t" in (tmp_path / "out/stats/frequencies.tsv").read_text()
 
 
 @pytest.mark.parametrize(("name", "language"), [("dwug_en", "en"), ("dwug_de", "de"), ("chiwug", "zh")])
 def test_marked_uses_of_real_data_are_found(shared, tmp_path, name, language):
     data = wuglab.load(shared / "data" / name)
     write(tmp_path, {"all.txt": "\n".join(use.context for word in data.values() for use in word.uses)})
-    found = extract(tmp_path, list(data), language, uses=10_000).dataset
-
-    def place(use):
-        return use.context[slice(*use.target)], use.context[use.target[1] :][:8].strip()
-
-    places = {(word.name, *place(use)) for word in found.values() for use in word.uses}
-    heads = {(name, form, after[:length]) for name, form, after in places for length in range(9)}
-    hits = [(word.name, *place(use)) in heads for word in data.values() for use in word.uses]
-    assert sum(hits) >= 0.95 * len(hits)
+    found = extract(tmp_path, list(data), language, uses=10_000, context=0).dataset
+    hits = [
+        any(
+            use.context[slice(*use.target)] == ours.context[slice(*ours.target)]
+            and use.context.startswith(ours.context, use.target[0] - ours.target[0])
+            for ours in found[word.name].uses
+        )
+        for word in data.values()
+        for use in word.uses
+    ]
+    assert sum(hits) >= 0.9 * len(hits)

@@ -91,7 +91,9 @@ def embed(
         saved.save(rows, complete)
     require(bool(rows), "the model's tokenizer drops every target, so there is nothing to embed")
     embedded = [_with_rows(word, rows) for word in words]
-    return embedded[0] if isinstance(data, Word) else Dataset(embedded, data.name, data.notes)
+    if isinstance(data, Word):
+        return embedded[0]
+    return Dataset(embedded, data.name, data.notes)
 
 
 def _encoder(model: str, markers: bool | None, device: str | None, jobs: int | None) -> Any:

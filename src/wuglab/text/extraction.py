@@ -47,11 +47,11 @@ class Extraction:
     forms: pd.DataFrame
 
     def save(self, folder: PathLike) -> None:
-        """Write a release folder, with `frequencies.tsv` and `forms.tsv`."""
+        """Write a release folder, with `frequencies.tsv` and `forms.tsv` in its `stats/`."""
         output = Output(folder, "extract")
         add_release(output, self.dataset)
-        output.table("frequencies.tsv", self.frequencies)
-        output.table("forms.tsv", self.forms)
+        output.table("stats/frequencies.tsv", self.frequencies)
+        output.table("stats/forms.tsv", self.forms)
         output.commit()
 
 
