@@ -14,7 +14,7 @@ from wuglab.cli import main
 from wuglab.data import Dataset, Use, Word
 from wuglab.errors import InputError
 from wuglab.measures.partitions import adjusted_rand
-from wuglab.study import next_round, read_history
+from wuglab.study import Store, next_round, read_history
 
 FLAGS = [part for name, value in QUICK.items() for part in (f"--{name}", value)]
 
@@ -303,3 +303,19 @@ def test_the_same_seed_gives_the_same_round_whatever_the_jobs_or_row_order():
 def test_settings_that_cannot_work_are_refused(settings, message):
     with pytest.raises(InputError, match=message):
         next_round(Dataset([Word.from_uses(["a", "b", "c"])]), **settings)
+
+
+def test_next_reads_tables_as_the_options_describe_them(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data/crowd.csv").write_text("a,b,score\né,f,4\nf,g,1\n", "cp1252")
+    (tmp_path / "data/instances.csv").write_text("identifier1,identifier2\né,g\n", "cp1252")
+    options = ["--columns", "identifier1=a,identifier2=b,judgment=score", "--encoding", "cp1252"]
+    progress = run_next([tmp_path / "data"], tmp_path / "out", *options, *FLAGS)
+    assert (progress.judgments.sum(), progress.pending.sum()) == (2, 1)
+
+
+def test_steering_asks_for_the_order_of_three_periods(tmp_path):
+    data = Dataset([Word.from_uses([Use(name, name, "a text") for name in ("Tudor", "Stuart", "Hanover")])])
+    for steer in (next_round, lambda data: Store.create(tmp_path / "study.db", data)):
+        with pytest.raises(InputError, match="--periods"):
+            steer(data)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from wuglab.cli.common import Jobs, Out, Reading, Sources, given, progress_bar, read_data
+from wuglab.cli.common import Jobs, Out, Reading, ReadingOptions, Sources, given, progress_bar, read_data
 from wuglab.cli.settings import SteeringOptions
 
 if TYPE_CHECKING:
@@ -24,18 +24,20 @@ Allowed = Annotated[Path | None, Parameter(help="A table of the only pairs that 
 
 
 def read_evidence(
-    data: Path | list[Path],
+    data: list[Path],
     reading: Reading,
     machine_scores: Path | None,
+    embeddings: Path | None,
     allowed: Path | None,
     **defaults: Any,
 ) -> tuple["Dataset", "dict[str, list[Pair]] | None"]:
     from wuglab import formats
 
     dataset = read_data(data, reading, **defaults)
-    dataset.require_period_order(at_least=3)  # progress compares the first period with the last
     if machine_scores:
         dataset = formats.with_machine_scores(dataset, machine_scores)
+    if embeddings:
+        dataset = formats.with_embeddings(dataset, embeddings)
     return dataset, formats.read_pairs(allowed, dataset) if allowed else None
 
 
@@ -71,13 +73,13 @@ def command(
     steering: SteeringOptions | None = None,
 ) -> None:
     """Write the next pairs to judge, for DURel or PhiTag, and say how far each word has come."""
-    from wuglab.formats import Output, with_embeddings
+    from wuglab.formats import Output
     from wuglab.study import next_round, read_history
 
     Output(out, "next")  # refuses a wrong --out before the work
-    dataset, allowed_pairs = read_evidence(data, reading, machine_scores, allowed)
-    dataset = with_embeddings(dataset, embeddings) if embeddings else dataset
-    history = read_history(data, dataset, out, complete="exclude_annotators" not in given(reading))
+    dataset, allowed_pairs = read_evidence(data, reading, machine_scores, embeddings, allowed)
+    asked = reading or ReadingOptions()
+    history = read_history(data, dataset, out, not asked.exclude_annotators, asked.columns, asked.encoding)
     with progress_bar("Choosing pairs") as progress:
         round_ = next_round(
             dataset,

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
-from wuglab.cli.common import Data, Out, Reading, given
-from wuglab.cli.next import Allowed, MachineScores, print_progress, read_evidence
+from wuglab.cli.common import Out, Reading, Sources, given
+from wuglab.cli.next import Allowed, Embeddings, MachineScores, print_progress, read_evidence
 from wuglab.cli.settings import SteeringOptions, WorkOptions
 from wuglab.data.display import counted
 from wuglab.errors import InputError, require
-from wuglab.formats import load, with_embeddings
+from wuglab.formats import load
 from wuglab.study import Store
 from wuglab.study.live.agreement import study_agreement
 from wuglab.study.live.file import DEFAULT_ADDRESS, clean_address
@@ -21,9 +21,6 @@ command = App(name="study", help="Run a live study with its own annotation pages
 File = Annotated[Path, Parameter(help="The study file, such as study.db.")]
 Url = Annotated[str | None, Parameter(help="The address that people use, such as https://example.org/study.")]
 Organiser = Annotated[bool, Parameter(help="An organiser instead of an annotator.", negative="")]
-Embeddings = Annotated[
-    Path | None, Parameter(help="A file from `wuglab embed`, so that the texts save judgments.")
-]
 TutorialData = Annotated[
     Path | None,
     Parameter(help="Example pairs for newcomers: uses, and judgments with explanations as comments."),
@@ -46,7 +43,7 @@ def _settings(work: WorkOptions | None, steering: SteeringOptions | None) -> dic
 @command.command
 def init(
     study: File,
-    data: Data,
+    data: Sources,
     *,
     reading: Reading = None,
     machine_scores: MachineScores = None,
@@ -61,8 +58,7 @@ def init(
     require(not study.is_dir(), f"{study} is a folder; the study file comes first, then the data")
     address = clean_address(url or DEFAULT_ADDRESS)
     settings = _settings(work, steering)
-    dataset, pairs = read_evidence(data, reading, machine_scores, allowed)
-    dataset = with_embeddings(dataset, embeddings) if embeddings else dataset
+    dataset, pairs = read_evidence(data, reading, machine_scores, embeddings, allowed)
     examples = load(tutorial, scale=next(iter(dataset.values())).scale) if tutorial else None
     with Store.create(study, dataset, pairs, examples, **settings) as store:
         store.address = address
@@ -186,7 +182,7 @@ def status(study: File) -> None:
 @command.command(name="import")
 def import_(
     study: File,
-    data: Data,
+    data: Sources,
     *,
     reading: Reading = None,
     machine_scores: MachineScores = None,
@@ -204,10 +200,8 @@ def import_(
 ) -> None:
     """Add the words, uses and judgments that the study lacks."""
     with Store(study) as store:
-        dataset, pairs = read_evidence(data, reading, machine_scores, allowed, scale=store.scale)
-        added = store.add(
-            with_embeddings(dataset, embeddings) if embeddings else dataset, pairs, correct, site
-        )
+        dataset, pairs = read_evidence(data, reading, machine_scores, embeddings, allowed, scale=store.scale)
+        added = store.add(dataset, pairs, correct, site)
     print(
         f"Added {counted(added.words, 'word')}, {counted(added.uses, 'use')}, "
         f"{counted(added.judgments, 'judgment')} and {counted(added.corrections, 'correction')}. "

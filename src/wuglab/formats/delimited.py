@@ -75,8 +75,8 @@ def _lines(content: bytes, source: str, encoding: str | None) -> list[str]:
         text = content.decode(encoding or json.detect_encoding(content))
     except UnicodeDecodeError as error:
         raise InputError(
-            f'is not {encoding or "UTF-8 or UTF-16"} text; save it as "CSV UTF-8" or as .xlsx, '
-            "or name its encoding, such as --encoding cp1252",
+            f'is not {encoding or "UTF-8 or UTF-16"} text; save it as "CSV UTF-8" or as .xlsx. '
+            "For uses and judgments you can also name the encoding, such as --encoding cp1252",
             source,
             content.count(b"\n", 0, error.start) + 1,
         ) from None

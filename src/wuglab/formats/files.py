@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -79,22 +79,24 @@ def is_table(path: Path) -> bool:
 
 
 @contextmanager
-def open_files(path: Path, zips: bool = False) -> Iterator[list[File]]:
+def open_files(path: Path, zips: bool = False, dialect: Dialect = AS_FOUND) -> Iterator[list[File]]:
     """With `zips`, a folder's zips count as its subfolders. One that cannot be opened is listed as a file."""
+    with ExitStack() as stack:
+        yield [replace(file, dialect=dialect) for file in _listed(path, zips, stack)]
+
+
+def _listed(path: Path, zips: bool, stack: ExitStack) -> list[File]:
     if not path.exists():
         raise InputError("no such file or folder", path)
     full = Path(os.path.abspath(path))
     if path.is_dir():
-        with ExitStack() as stack:
-            listed = _in_folder(path, full.name, (*EXTENSIONS, *[".zip"] * zips))
-            yield [file for entry in listed for file in _unzipped(entry, stack)]
-    elif not path.is_file():
+        listed = _in_folder(path, full.name, (*EXTENSIONS, *[".zip"] * zips))
+        return [file for entry in listed for file in _unzipped(entry, stack)]
+    if not path.is_file():
         raise InputError("is neither a folder nor an ordinary file", path)
-    elif is_table(path):
-        yield [File.on_disk(path, (full.parent.name, full.name))]
-    else:
-        with path.open("rb") as stream, open_zip(stream, str(path)) as archive:
-            yield _in_zip(archive, path, (path.stem,))
+    if is_table(path):
+        return [File.on_disk(path, (full.parent.name, full.name))]
+    return _in_zip(path, (path.stem,), stack)
 
 
 def open_zip(stream: BinaryIO, source: str) -> zipfile.ZipFile:
@@ -143,15 +145,15 @@ def _in_folder(root: Path, name: str, extensions: tuple[str, ...]) -> list[File]
 def _unzipped(file: File, stack: ExitStack) -> list[File]:
     if file.suffix != ".zip":
         return [file]
-    path = Path(file.source)
     try:
-        archive = stack.enter_context(open_zip(stack.enter_context(path.open("rb")), file.source))
-        return _in_zip(archive, path, file.parts)
+        return _in_zip(Path(file.source), file.parts, stack)
     except InputError:
         return [file]
 
 
-def _in_zip(archive: zipfile.ZipFile, path: Path, root: tuple[str, ...]) -> list[File]:
+def _in_zip(path: Path, root: tuple[str, ...], stack: ExitStack) -> list[File]:
+    archive = stack.enter_context(open_zip(stack.enter_context(path.open("rb")), str(path)))
+
     def read(entry: zipfile.ZipInfo, most: int) -> bytes:
         if entry.flag_bits & 1:
             raise RuntimeError("it needs a password")

@@ -149,8 +149,7 @@ def _read(paths: list[Path], reader: Reader) -> Dataset:
 def _read_folder(path: Path, reader: Reader, alone: bool) -> list[Part]:
     """One part for each round that lies there, or else one for all."""
     source, problems = str(path), reader.problems
-    with open_files(path, zips=True) as files:
-        files = [replace(file, dialect=reader.request.dialect) for file in files]
+    with open_files(path, zips=True, dialect=reader.request.dialect) as files:
         bundles = find_bundles(files, source, problems)
         rounds: dict[tuple[str, ...], list[Bundle]] = {}
         for bundle in bundles:
@@ -180,9 +179,8 @@ class _LoneTable(NamedTuple):
 
 def _read_lone_table(path: Path, reader: Reader) -> _LoneTable:
     """With the tables beside it, if it cannot be read without them."""
-    with open_files(path) as files:
-        file = replace(files[0], dialect=reader.request.dialect)
-    kind, prefix = classify(file)
+    with open_files(path, dialect=reader.request.dialect) as (file,):
+        kind, prefix = classify(file)
     table = _read_table(file, (USES, JUDGMENTS) if kind is USES else (JUDGMENTS, USES), reader, spans_fit)
     tables: Tables = {table.kind: table}
     if _needs_instances(table):

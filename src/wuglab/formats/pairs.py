@@ -13,7 +13,8 @@ from wuglab.data import Dataset, MachineScores, Word, Words
 from wuglab.data.rows import is_frame
 from wuglab.errors import InputError
 from wuglab.formats.columns import INSTANCES, JUDGMENTS, PAIR, SCORES, USES, Kind
-from wuglab.formats.files import File, PathLike, Paths, as_paths, is_table, open_files
+from wuglab.formats.dialect import Dialect
+from wuglab.formats.files import AS_FOUND, File, PathLike, Paths, as_paths, is_table, open_files
 from wuglab.formats.frames import frame_table
 from wuglab.formats.identifiers import count_known
 from wuglab.formats.judgments import instance_pairs, read_ends, read_scores
@@ -41,14 +42,16 @@ def read_pairs(source: "PathLike | pd.DataFrame", data: Words) -> dict[str, list
     return pairs
 
 
-def read_instances(path: Paths, data: Words, skip: PathLike | None = None) -> dict[str, list[Pair]]:
+def read_instances(
+    path: Paths, data: Words, skip: PathLike | None = None, dialect: Dialect = AS_FOUND
+) -> dict[str, list[Pair]]:
     """The pairs, judged or not, in the instances tables of the data at `path`. It may have none.
 
     The rounds that `next` wrote there count too, except the one in the folder `skip`.
     """
     dataset, found = Dataset.of(data), dict[str, dict[frozenset[str], Pair]]()
     for source in filterfalse(is_table, as_paths(path)):
-        with open_files(source, zips=True) as files:
+        with open_files(source, zips=True, dialect=dialect) as files:
             for group in find_instances(files, str(source)):
                 if skip is not None and _is_round_in(Path(skip), group):
                     continue

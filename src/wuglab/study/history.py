@@ -11,6 +11,7 @@ from wuglab.data import Dataset, Word
 from wuglab.data.display import counted
 from wuglab.errors import InputError
 from wuglab.formats import limits, read_instances
+from wuglab.formats.dialect import Dialect
 from wuglab.formats.files import Paths, as_paths
 from wuglab.formats.records import lemma_of
 from wuglab.study.loop import Pair
@@ -36,7 +37,12 @@ class History:
 
 
 def read_history(
-    path: Paths, dataset: Dataset, out: str | PathLike[str] | None = None, complete: bool = True
+    path: Paths,
+    dataset: Dataset,
+    out: str | PathLike[str] | None = None,
+    complete: bool = True,
+    columns: Mapping[str, str] | str | None = None,
+    encoding: str | None = None,
 ) -> History:
     """What was uploaded so far, for `next_round`.
 
@@ -51,6 +57,8 @@ def read_history(
         has an answer; before that, the next round is another try at it.
     complete
         Refuse data that lacks answers which an earlier round had, since a download must be missing.
+    columns, encoding
+        As they were given to `load`.
 
     Examples
     --------
@@ -89,7 +97,7 @@ def read_history(
             new = set() if is_retry else entry["new"]
             if pairs := (entry["answered"] & judged[name]) | entry["pending"] | new:
                 asked.setdefault(name, set()).update(pairs)
-    return History(read_instances(paths, dataset, skip=out), asked)
+    return History(read_instances(paths, dataset, out, Dialect.parse(columns, encoding)), asked)
 
 
 def record_text(

@@ -137,6 +137,7 @@ def next_round(
     <Round: 5 pairs of 1 word>
     """
     dataset = Dataset.of(dataset)
+    dataset.require_period_order(at_least=3)  # progress compares the first period with the last
     history = uploaded if isinstance(uploaded, History) else History(uploaded or {})
     earlier: dict[str, set[Pair]] = {}
     chosen = Steering(**steering)

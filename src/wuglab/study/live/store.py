@@ -71,6 +71,10 @@ class Store(StudyFile):
         chosen = Settings(**settings)
         chosen.strategies()
         require(len(data) > 0, "a study needs at least one word")
+        Dataset(data).require_period_order(at_least=3)
+        for word in data.values():
+            require(not word.scale.is_slider, f"the app has no buttons for the scale {word.scale}")
+            require(word.weights == "median", "a study keeps single judgments; give --weights to analyze")
         with new_file(Path(path)), cls(path, _new=True) as store, store.writing():
             store.put("identity", secrets.token_hex(4))
             store.put("scale", asdict(next(iter(data.values())).scale))
