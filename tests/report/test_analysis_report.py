@@ -23,23 +23,13 @@ def report(request, tmp_path_factory):
         analysis, name = wuglab.analyze(EXAMPLE, "bayes"), "cell"
     else:
         data = request.getfixturevalue("shared") / "data" / "dwug_en"
-        analysis, name = wuglab.analyze(data, "correlation"), "plane_nn"
+        words = wuglab.load(data, words=["bag_nn", "bar_nn", "gas_nn", "graft_nn", "plane_nn", "twist_nn"])
+        analysis, name = wuglab.analyze(words, "correlation"), "plane_nn"
     return (
         analysis,
         save_analysis(analysis, tmp_path_factory.mktemp("report"), annotator_names=True).as_uri(),
         name,
     )
-
-
-@pytest.fixture
-def offline(page):
-    requests = []
-    page.context.set_offline(True)
-    page.set_default_timeout(15_000)
-    page.on("request", lambda request: requests.append(request.url))
-    yield page
-    assert not page.errors
-    assert all(url.startswith(("file:", "data:")) for url in requests)
 
 
 def position(page, use):
@@ -80,7 +70,9 @@ def test_the_overview_sorts_and_filters(report, offline):
     offline.go_back()
     offline.click("nav >> text=Annotators")
     offline.wait_for_selector(".matrix")
-    assert offline.locator("#annotators-view .sortable tbody tr").count() == len(analysis.annotators)
+    assert offline.locator("#annotators-view .sortable").first.locator("tbody tr").count() == len(
+        analysis.annotators
+    )
 
 
 def test_the_graph_filters(report, offline):
@@ -122,7 +114,7 @@ def test_clicks_show_uses_and_pairs(report, offline):
     assert offline.text_content("#reader p mark") == word.uses[3].context[slice(*word.uses[3].target)]
 
     # One pair's line can hide another's, so the test asks which pair it hit.
-    points = layout(word, analysis.senses[name].assignment)
+    points = layout(word, analysis.senses[name])
     first, second = word.graph.first, word.graph.second
     room = np.linalg.norm((points[first] + points[second])[:, None] / 2 - points, axis=2).min(1)
     click_at(
@@ -169,8 +161,8 @@ def test_odd_words_open_and_their_text_stays_text(tmp_path, offline):
         )
         assert offline.locator("b:text-is('a & b')").count() == 0
     offline.click("nav >> text=Annotators")
-    assert MARKUP in offline.inner_text("#annotators-view table")
-    assert len([*tmp_path.glob("figures/*.svg")]) == 6
+    assert MARKUP in offline.inner_text("#annotators-view table >> nth=0")
+    assert len([*tmp_path.glob("figures/*.svg")]) == 7
 
 
 def test_a_reason_is_given_once(tmp_path, offline, monkeypatch):
@@ -185,7 +177,7 @@ def test_a_reason_is_given_once(tmp_path, offline, monkeypatch):
 def test_the_layout_keeps_uses_apart_and_senses_together(report):
     analysis, _, name = report
     labels = analysis.senses[name].assignment
-    points = layout(analysis.dataset[name], labels)
+    points = layout(analysis.dataset[name], analysis.senses[name])
     distance = np.linalg.norm(points[:, None] - points, axis=2) + 99 * np.eye(len(points))
     assert distance.min() > 0.5
     assert (labels[distance.argmin(1)] == labels).mean() > 0.85

@@ -12,6 +12,8 @@ from wuglab.clustering import CLUSTERERS, Clusterer, Senses, cluster
 from wuglab.data import Dataset, Word, Words
 from wuglab.data.rows import as_rows, cell_text, is_frame
 from wuglab.errors import InputError, require
+from wuglab.formats.labels import Labels, read_named_clusters
+from wuglab.formats.text import number
 from wuglab.parallel import Progress, map_threads
 
 Partition = Senses | Mapping[str, Any] | Ints
@@ -49,15 +51,21 @@ def find_senses(
         found = map_threads(lambda word: cluster(word, clusterer, seed), [*dataset.values()], jobs, progress)
         return CLUSTERERS.name_of(clusterer), dict(zip(dataset, found, strict=True))
     require(not settings, f"given clusters take no settings, such as {next(iter(settings), '')!r}")
-    if isinstance(clusters, (str, PathLike)):
-        from wuglab.formats import read_clusters
+    given = given_partitions(clusters, dataset)
+    return GIVEN, {name: _given_senses(word, given[name]) for name, word in dataset.items()}
 
-        clusters = read_clusters(clusters, dataset)
+
+def given_partitions(
+    clusters: Given, dataset: Dataset, every_word: bool = True
+) -> Mapping[str, Senses | Labels]:
+    """Partitions from files, frames, dicts or arrays, with the numbers that they came with."""
+    if isinstance(clusters, (str, PathLike)):
+        return read_named_clusters(clusters, dataset, every_word)
     if is_frame(clusters):
         clusters = _frames_by_word(clusters, dataset)
-    for name in dataset:
+    for name in dataset if every_word else ():
         require(name in clusters, f"no clusters are given for the word {name!r}")
-    return GIVEN, {name: _given_senses(word, clusters[name]) for name, word in dataset.items()}
+    return {name: _checked(word, clusters[name]) for name, word in dataset.items() if name in clusters}
 
 
 def _frames_by_word(frame: Any, dataset: Dataset) -> dict[str, Any]:
@@ -75,22 +83,42 @@ def _frame_labels(frame: Any, word: Word) -> dict[str, str]:
     return labels
 
 
-def _given_senses(word: Word, partition: Partition) -> Senses:
-    """Numbered by size, with ties in the order of the uses file, as in the published tables."""
+def _checked(word: Word, partition: Any) -> Senses | Labels:
     if isinstance(partition, Senses):
         require(partition.ids == word.ids, f"the senses given for {word.name} are of other uses")
         return partition
+    titles: dict[str, str] = {}
     if is_frame(partition):
+        if "name" in partition.columns:
+            titles = {
+                cell_text(label): cell_text(name)
+                for label, name in as_rows(partition, ("cluster", "name"), word.name)
+            }
         partition = _frame_labels(partition, word)
-    if isinstance(partition, Mapping):
-        for identifier in sorted(partition.keys() - word.index.keys(), key=str):
-            raise InputError(f"{word.name} has no use {identifier!r}")
-        numbers: dict[str, int] = {"-1": -1}
-        names = (str(partition.get(identifier, -1)) for identifier in word.ids)
-        partition = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
-    require(np.shape(partition) == (len(word.uses),), f"{word.name} needs one cluster for each of its uses")
-    labels = number_by_size(np.asarray(partition, np.int64))
+    if not isinstance(partition, Mapping):
+        require(
+            np.shape(partition) == (len(word.uses),), f"{word.name} needs one cluster for each of its uses"
+        )
+        return Labels(np.asarray(partition, np.int64), {})
+    for identifier in sorted(partition.keys() - word.index.keys(), key=str):
+        raise InputError(f"{word.name} has no use {identifier!r}")
+    numbers: dict[str, int] = {"-1": -1}
+    texts = (str(partition.get(identifier, -1)) for identifier in word.ids)
+    labels = np.array([numbers.setdefault(text, len(numbers)) for text in texts], np.int64)
+    names = {
+        label: titles.get(text) or text * bool(np.isnan(number(text))) for text, label in numbers.items()
+    }
+    return Labels(labels, {label: name for label, name in names.items() if name})
+
+
+def _given_senses(word: Word, given: Senses | Labels) -> Senses:
+    """Numbered by size, with ties in the order of the uses file, as in the published tables."""
+    if isinstance(given, Senses):
+        return given
+    labels = number_by_size(given.numbers)
     # The field's pipeline makes each unjudged use a cluster, which inflates graded change.
     labels[~word.graph.judged & (np.bincount(labels + 1)[labels + 1] == 1)] = -1
     labels[word.listed] = number_by_size(labels[word.listed])
-    return Senses(word.ids, labels)
+    renumbered = zip(given.numbers.tolist(), labels.tolist())
+    names = {new: given.names[old] for old, new in renumbered if new >= 0 and old in given.names}
+    return Senses(word.ids, labels, names=names)

@@ -1,13 +1,16 @@
 """Senses, change scores and agreement for a whole data set."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
+from os import PathLike
 from typing import Any
 
 import pandas as pd
 
 from wuglab.analysis.annotators import MAX_WIDE_ANNOTATORS, Panel
+from wuglab.analysis.corrections import correct_words
 from wuglab.analysis.groupings import COLUMNS, MAX_CROSSED_GROUPINGS, POSTERIOR_COLUMNS, Periods
 from wuglab.analysis.partitions import GIVEN, Given, Source, as_dataset, find_senses
 from wuglab.analysis.pseudonyms import pseudonyms
@@ -16,8 +19,10 @@ from wuglab.analysis.words import use_rows, word_row
 from wuglab.clustering import CLUSTERERS, DEFAULT_CLUSTERER, Clusterer, Senses
 from wuglab.data import Dataset
 from wuglab.data.display import counted
+from wuglab.formats.corrections import Corrections, read_corrections
 from wuglab.formats.output import Output, file_name
 from wuglab.parallel import Progress
+from wuglab.text import common_words, keywords
 
 _COUNTS = ("senses", "senses_low", "senses_high", "gold_uses", "gold_unplaced")
 
@@ -41,6 +46,36 @@ class Analysis:
     annotator_pairs: pd.DataFrame
     notes: tuple[str, ...]
     settings: dict[str, Any]
+    corrections: Corrections
+    correction_record: pd.DataFrame
+
+    @cached_property
+    def common_words(self) -> frozenset[str]:
+        return common_words(self.dataset.values())
+
+    @cached_property
+    def keywords(self) -> dict[str, dict[int, list[str]]]:
+        """For each word and sense, the words that are typical of its contexts."""
+        return {
+            name: keywords(word, self.senses[name].assignment, common=self.common_words)
+            for name, word in self.dataset.items()
+        }
+
+    @property
+    def inventory(self) -> pd.DataFrame:
+        """One row for each sense, with its name and keywords."""
+        rows = [
+            (
+                word.name,
+                sense,
+                self.senses[name].names.get(sense, ""),
+                size,
+                ", ".join(self.keywords[name][sense]),
+            )
+            for (name, word), supported in zip(self.dataset.items(), self.stats.senses.notna())
+            for sense, size in enumerate(self.senses[name].sizes.tolist() if supported else ())
+        ]
+        return pd.DataFrame(rows, columns=["lemma", "cluster", "name", "uses", "keywords"])
 
     @property
     def overview(self) -> pd.DataFrame:
@@ -80,6 +115,8 @@ class Analysis:
             f"{counted(len(self.annotators), 'annotator')}. "
             + ("The senses were given." if self.method == GIVEN else f"Method: {self.method}.")
         ]
+        if corrected := int((self.stats.corrections > 0).sum()):
+            sentences.append(f"A person corrected the senses of {counted(corrected, 'word')}.")
         if len(changes):
             changed = changes[changes.change_binary == 1].lemma.nunique()
             fragile = changes[changes.fragile != ""].lemma.nunique()
@@ -103,6 +140,9 @@ class Analysis:
             output.table(f"clusters/{file_name(name)}.tsv", table)
         output.table("stats/stats.tsv", self.stats)
         output.table("stats/stats_groupings.tsv", self.groupings)
+        output.table("stats/sense_inventory.tsv", self.inventory)
+        if len(self.correction_record):
+            output.table("stats/corrections.tsv", self.correction_record)
         output.table("stats/stats_agreement.tsv", self.agreement)
         key = self.annotators.annotator.map(pseudonyms(self.dataset))
         output.table("stats/annotators.tsv", self.annotators.assign(pseudonym=key))
@@ -123,6 +163,7 @@ def analyze(
     method: str | Clusterer = DEFAULT_CLUSTERER,
     *,
     clusters: Given | None = None,
+    corrections: str | PathLike[str] | Mapping[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
     all_groupings: bool = False,
@@ -132,11 +173,14 @@ def analyze(
     """Find the senses of a data set, word or path, and compute every table.
 
     `clusters` scores given partitions instead: a folder, or for each word its labels by identifier.
+    `corrections` is the file in which the report saved a reader's names, merges, splits and moves.
     `all_groupings` compares each two groupings even where there are very many. `settings` go to the method.
     """
     dataset = as_dataset(data)
     dataset.require_period_order()
-    used, senses = find_senses(dataset, method, clusters, seed, jobs, progress, settings)
+    wanted = Corrections() if corrections is None else read_corrections(corrections, dataset)
+    used, found = find_senses(dataset, method, clusters, seed, jobs, progress, settings)
+    senses, marks, record, remarks = correct_words(dataset, found, wanted, seed)
     word_rows = []
     grouping_rows: list[dict[str, Any]] = []
     for name, word in dataset.items():
@@ -147,8 +191,13 @@ def analyze(
         )
     stats = pd.DataFrame(word_rows)
     stats = stats.astype({column: "Int64" for column in _COUNTS if column in stats})
+    stats["corrections"] = (
+        stats.lemma.map(record.lemma[record.applied & (record.action != "name")].value_counts())
+        .fillna(0)
+        .astype("int64")
+    )
     stats["note"] = stats.pop("note")
-    uncertain = any(found.posterior is not None for found in senses.values())
+    uncertain = any(each.posterior is not None for each in senses.values())
     columns = COLUMNS | dict.fromkeys(POSTERIOR_COLUMNS if uncertain else (), "float64")
     columns |= {"fragile": "str", "note": "str"}
     blank = {"grouping1": "", "grouping2": ""}
@@ -160,14 +209,16 @@ def analyze(
         used,
         seed,
         senses,
-        {name: use_rows(word, senses[name]) for name, word in dataset.items()},
+        {name: use_rows(word, senses[name]).assign(corrected=marks[name]) for name, word in dataset.items()},
         stats,
         groupings,
         agreement,
         panel.profiles(senses),
         annotator_pairs,
-        tuple(_notes(dataset, stats, groupings, len(panel.names), all_groupings)),
+        (*_notes(dataset, stats, groupings, len(panel.names), all_groupings), *remarks),
         {} if clusters is not None else _settings(method, settings),
+        wanted,
+        record,
     )
 
 

@@ -59,6 +59,7 @@ def use_rows(word: Word, senses: Senses) -> pd.DataFrame:
     columns: dict[str, Any] = {
         "identifier": word.ids,
         "cluster": labels,
+        "name": [senses.names.get(label, "") for label in labels.tolist()],
         "grouping": [use.grouping for use in word.uses],
         "excluded": np.where(labels < 0, reason, ""),
         **dict(zip(("typicality", "margin"), attachment(word, labels))),

@@ -55,10 +55,16 @@ class EvidenceOptions:
         Known senses to score against: lemma, identifier, sense.
     machine_scores
         A model's scores for pairs, for bayes.
+    embeddings
+        Vectors for the uses, from `wuglab embed`, for bayes.
+    corrections
+        Names and corrections of senses, as the report saves them.
     """
 
     gold: Path | None = None
     machine_scores: Path | None = None
+    embeddings: Path | None = None
+    corrections: Path | None = None
 
 
 @Parameter(name="*", group="Scoring change", negative=())
@@ -90,12 +96,15 @@ def prepare(
     evidence = evidence or EvidenceOptions()
     bayes = keywords["method"] == "bayes" and keywords["clusters"] is None
     require(bayes or evidence.machine_scores is None, "only the method bayes reads --machine-scores")
+    require(bayes or evidence.embeddings is None, "only the method bayes reads --embeddings")
     dataset = read_data(data, reading)
     if evidence.gold is not None:
         dataset = formats.with_gold(dataset, evidence.gold)
     if evidence.machine_scores is not None:
         dataset = formats.with_machine_scores(dataset, evidence.machine_scores)
-    return dataset, keywords
+    if evidence.embeddings is not None:
+        dataset = formats.with_embeddings(dataset, evidence.embeddings)
+    return dataset, keywords | {"corrections": evidence.corrections}
 
 
 def tell(result: "Analysis") -> None:

@@ -19,18 +19,26 @@ class Senses:
     """A partition of a word's uses. Sense 0 is the largest, and -1 means none.
 
     `assignment` follows the order of `ids`. `details` holds what is particular to the method, such as
-    `loss`. `posterior` is there when the method quantifies its uncertainty.
+    `loss`. `posterior` is there when the method quantifies its uncertainty. `names` holds those that
+    a person gave.
     """
 
     ids: tuple[str, ...]
     assignment: Ints
     details: Mapping[str, Any] = field(default_factory=dict)
     posterior: "Posterior | None" = None
+    names: Mapping[int, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, word: Word, labels: Ints, **details: Any) -> "Senses":
         """From any cluster numbers, one per use. Noise uses and unjudged ones lose theirs."""
         return cls(word.ids, number_by_size(np.where(word.graph.placeable, labels, -1)), details)
+
+    def revised(self, assignment: Ints, draws: Ints) -> "Senses":
+        """After a person's corrections to the partition and, if there is a posterior, to its `draws`."""
+        return Senses(
+            self.ids, assignment, posterior=self.posterior and self.posterior.revised(assignment, draws)
+        )
 
     @cached_property
     def labels(self) -> dict[str, int]:

@@ -1,28 +1,23 @@
 """The report of `analyze`: one HTML file whose script draws each word from its data when it is opened."""
 
 import json
-from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from wuglab.analysis import Analysis
-from wuglab.analysis.pseudonyms import without_names
-from wuglab.data import Use, Word
+from wuglab.analysis.pseudonyms import pseudonyms, without_names
 from wuglab.formats.output import Output
-from wuglab.measures.change import gain_and_loss
-from wuglab.measures.spread import pair_of_judgment
-from wuglab.report.analysis_figures import FEW_SHARED, analysis_figures, main_annotators
+from wuglab.formats.text import digest
+from wuglab.report.analysis_figures import analysis_figures, main_annotators
 from wuglab.report.figures import add_figures
-from wuglab.report.layout import layout
+from wuglab.report.labels import period_names
 from wuglab.report.page import render
 from wuglab.report.palette import GREY, PALETTE
-
-# Releases fill the comment column with these where there is none.
-_NO_COMMENT = {"", "-", "comment"}
+from wuglab.report.standing import FEW_SHARED, standings
+from wuglab.report.word_data import word_data
 
 
 def save_analysis(
@@ -50,89 +45,51 @@ def save_analysis(
 
 
 def analysis_report(analysis: Analysis, annotator_names: bool = False) -> str:
+    numbered = not annotator_names and any(old != new for old, new in pseudonyms(analysis.dataset).items())
     analysis = analysis if annotator_names else without_names(analysis)
-    words = list(analysis.dataset.values())
-    changes: dict[str, list[dict[str, Any]]] = {word.name: [] for word in words}
-    for row in _records(analysis.groupings):
-        changes[row["lemma"]].append(_change(row))
+    dataset, stats = analysis.dataset, analysis.stats
+    changes: dict[str, list[dict[str, Any]]] = {word.name: [] for word in dataset.values()}
+    for row in _records(analysis.groupings.filter(regex="^(?!cluster_(prob|number|names))")):
+        changes[row["lemma"]].append(row)
     names, pairs = main_annotators(analysis)
-    overview = {
+    overview: dict[str, Any] = {
+        "title": dataset.name,
+        "fingerprint": _fingerprint(analysis),
         "method": analysis.method,
-        "scale": vars(words[0].scale),
+        "scale": vars(next(iter(dataset.values())).scale),
         "palette": PALETTE,
         "grey": GREY,
-        "words": [row | {"changes": changes[row["lemma"]]} for row in _records(analysis.stats)],
-        "annotators": _records(analysis.annotators),
+        "periods": list(period_names(dataset.values()).items()),
+        "words": [row | {"changes": changes[row["lemma"]]} for row in _records(stats)],
+        "corrections": analysis.corrections.to_json(),
+        "numbered": numbered,
+        "annotators": _records(standings(analysis.annotators)),
         "matrix": {"names": names, "pairs": _records(pairs), "few": FEW_SHARED},
     }
     return render(
         "analysis/report.html",
-        title=analysis.dataset.name,
+        title=dataset.name,
         analysis=analysis,
+        periods=_period_order(analysis, dict(overview["periods"])),
         overview=overview,
-        words=(_word(word, analysis, name) for name, word in analysis.dataset.items()),
+        words=(word_data(analysis, *each) for each in zip(dataset, stats.senses.notna())),
     )
 
 
-def _change(row: dict[str, Any]) -> dict[str, Any]:
-    if row.get("change_binary"):
-        earlier, later = (np.array(row[f"cluster_freq_dist{side}"])[:, None] for side in (1, 2))
-        gained, lost = gain_and_loss(earlier, later, row["nodes1"], row["nodes2"])
-        row |= {"gained": np.flatnonzero(gained).tolist(), "lost": np.flatnonzero(lost).tolist()}
-    return {
-        key: value for key, value in row.items() if not key.startswith(("cluster_prob", "cluster_number"))
-    }
+def _period_order(analysis: Analysis, names: dict[str, str]) -> str:
+    order = analysis.dataset.period_order
+    text = analysis.dataset.describe_periods()
+    return (
+        str(order._replace(labels=tuple(map(names.__getitem__, order.labels))))
+        if text == str(order)
+        else text
+    )
 
 
-def _word(word: Word, analysis: Analysis, name: str) -> dict[str, Any]:
-    """Column by column, which keeps the file small."""
-    senses, table, graph, rows = analysis.senses[name], analysis.clusters[name], word.graph, word.judgments
-    comments = enumerate(rows.extra.get("comment", ()))
-    x, y = layout(word, senses.assignment).T
-    return {
-        "periods": list(word.groupings),
-        "annotators": rows.annotators,
-        "senseCounts": senses.posterior and senses.posterior.sense_counts,
-        "uses": {
-            **{column: _column(table[column].to_numpy()) for column in table},
-            "text": [_text(use) for use in word.uses],
-            "date": [use.extra.get("date", "").strip() for use in word.uses],
-            "x": _column(x),
-            "y": _column(y),
-        },
-        "pairs": {
-            "first": graph.first.tolist(),
-            "second": graph.second.tolist(),
-            "weight": _column(graph.weight),
-        },
-        "votes": {name: _column(column) for name, column in graph.votes._asdict().items()},
-        "judgments": {
-            "pair": pair_of_judgment(word).tolist(),
-            "annotator": rows.annotator.tolist(),
-            "value": _column(rows.value),
-            "round": rows.round.tolist(),
-        },
-        "comments": {row: text for row, text in comments if text.strip() not in _NO_COMMENT},
-    }
-
-
-def _text(use: Use) -> list[str]:
-    """The context in five parts, cut at sentence and target, since scripts count characters differently."""
-    start, end = use.target or (0, 0)
-    opening, closing = use.sentence or (0, len(use.context))
-    cuts = [0, min(opening, start), start, end, max(closing, end), len(use.context)]
-    return [use.context[a:b] for a, b in pairwise(cuts)]
-
-
-def _column(values: np.ndarray) -> list[Any]:
-    """JSON has no NaN, and whole numbers are shorter without their point."""
-    if values.dtype.kind != "f":
-        return list(values.tolist())
-    column = values.round(3).astype(object)
-    whole = values % 1 == 0
-    column[whole] = values[whole].astype(np.int64)
-    column[np.isnan(values)] = None
-    return list(column.tolist())
+def _fingerprint(analysis: Analysis) -> str:
+    """The browser keeps a reader's unsaved corrections under this key, for these senses only."""
+    parts = [(name, found.labels, found.names) for name, found in analysis.senses.items()]
+    return digest(repr((parts, analysis.corrections)))
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -8,24 +8,30 @@ import numpy as np
 import pandas as pd
 
 from wuglab.analysis import Analysis
+from wuglab.analysis.partitions import GIVEN
 from wuglab.analysis.pseudonyms import without_names
-from wuglab.clustering import Senses
-from wuglab.data import Word
 from wuglab.data.periods import grouping_order
-from wuglab.errors import require, unknown
-from wuglab.measures.change import sense_frequencies
-from wuglab.measures.conflicts import conflicting_pairs
 from wuglab.report.figures import GREY, MARKERS, PALETTE, literal, new_figure
-from wuglab.report.layout import layout
+from wuglab.report.labels import period_names
+from wuglab.report.standing import FEW_SHARED
+from wuglab.report.word_figures import frequency_figure, graph_figure, shares_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_ANNOTATORS = 30
 MAX_WORDS = 150
-FEW_SHARED = 30
-# Five shapes against eight colours tell 40 senses apart. The report's script uses the same.
-_SHAPES = 5
+SIGNIFICANT = 0.05
+
+__all__ = [
+    "agreement_figure",
+    "analysis_figures",
+    "change_figure",
+    "frequency_figure",
+    "graph_figure",
+    "main_annotators",
+    "shares_figure",
+]
 
 
 def analysis_figures(analysis: Analysis, annotator_names: bool = False) -> Iterator[tuple[str, "Figure"]]:
@@ -34,36 +40,86 @@ def analysis_figures(analysis: Analysis, annotator_names: bool = False) -> Itera
         yield "change", change_figure(analysis)
     if len(analysis.annotator_pairs):
         yield "agreement", agreement_figure(analysis, annotator_names)
-    for (name, word), supported in zip(analysis.dataset.items(), analysis.stats.senses.notna()):
-        yield f"graph-{name}", graph_figure(word, analysis.senses[name])
-        if supported and word.groupings:
-            yield f"senses-{name}", frequency_figure(word, analysis.senses[name])
+    for (name, word), stats in zip(analysis.dataset.items(), analysis.stats.to_dict("records")):
+        senses, keywords = analysis.senses[name], analysis.keywords[name]
+        if pd.isna(stats["senses"]):
+            yield f"graph-{name}", graph_figure(word, None)
+            continue
+        yield f"graph-{name}", graph_figure(word, senses, keywords=keywords)
+        if word.groupings:
+            yield f"senses-{name}", frequency_figure(word, senses, keywords)
+        if len(word.groupings) > 2:
+            yield f"shares-{name}", shares_figure(word, senses, keywords)
 
 
 def change_figure(analysis: Analysis) -> "Figure":
-    """Graded change from each word's first grouping to its last, with its interval and binary verdict."""
-    ends = {
-        (word.name, *np.array(list(word.groupings))[[0, -1]].tolist())
-        for word in analysis.dataset.values()
-        if word.groupings
+    """Change from each word's first period to its last: in the corpus if known, else in the uses."""
+    table = analysis.first_to_last.dropna(subset="change_graded")
+    corpus = "corpus_change" in table and table.corpus_change.notna().any()
+    key = "corpus_change" if corpus else "change_graded"
+    score = table[key].fillna(table.change_graded)
+    rows = table.assign(score=score).sort_values("score", kind="stable").tail(MAX_WORDS).reset_index()
+    figure, axes = new_figure(width=6, height=1.5 + 0.17 * len(rows))
+    if f"{key}_low" in rows and rows[f"{key}_low"].notna().any():
+        axes.hlines(rows.index, rows[f"{key}_low"], rows[f"{key}_high"], GREY, label="90% interval")
+    kinds = {
+        "no sense gained or lost": rows.change_binary == 0,
+        "sense gained or lost": rows.change_binary == 1,
     }
-    table = analysis.groupings.dropna(subset="change_graded")
-    table = table.loc[[key in ends for key in zip(table.lemma, table.grouping1, table.grouping2)]]
-    rows = table.sort_values("change_graded", kind="stable").tail(MAX_WORDS).reset_index()
-    figure, axes = new_figure(width=5.5, height=1.3 + 0.17 * len(rows))
-    if "change_graded_low" in rows:
-        axes.hlines(rows.index, rows.change_graded_low, rows.change_graded_high, GREY, label="90% interval")
-    for verdict, label in enumerate(("no sense gained or lost", "sense gained or lost")):
-        chosen = rows[rows.change_binary == verdict]
-        axes.plot(chosen.change_graded, chosen.index, MARKERS[verdict], markersize=5, label=label)
-    names = [literal(lemma) + " *" * bool(fragile) for lemma, fragile in zip(rows.lemma, rows.fragile)]
+    if corpus:
+        kinds = {
+            "could be chance": rows.change_p >= SIGNIFICANT,
+            f"p < {SIGNIFICANT}": rows.change_p < SIGNIFICANT,
+        }
+        kinds["not tested"] = rows.change_p.isna()
+    for style, (label, chosen) in enumerate(kinds.items()):
+        if chosen.any():
+            axes.plot(
+                rows.score[chosen],
+                rows.index[chosen],
+                MARKERS[style],
+                color=PALETTE[style],
+                markersize=5,
+                label=label,
+            )
+    if corpus:
+        axes.plot(
+            rows.change_graded,
+            rows.index,
+            "|",
+            color="black",
+            markersize=6,
+            label="graded change of the uses",
+        )
+    guessed = {
+        word.name
+        for word in analysis.dataset.values()
+        if not len(word.judgments) and analysis.method != GIVEN
+    }
+    names = [
+        literal(lemma) + " *" * bool(fragile) + " †" * (lemma in guessed)
+        for lemma, fragile in zip(rows.lemma, rows.fragile)
+    ]
     axes.set_yticks(rows.index, names)
-    cut = f"; the highest {len(rows)} of {len(table)} words" if len(rows) < len(table) else ""
-    axes.set(
-        xlim=(-0.02, 1.02), ylim=(-0.8, len(rows) - 0.2), xlabel=f"Graded change (* fragile verdict{cut})"
+    remarks = {
+        "* fragile verdict": (rows.fragile != "").any(),
+        "† model-labelled": rows.lemma.isin(guessed).any(),
+        f"the highest {len(rows)} of {len(table)} words": len(rows) < len(table),
+    }
+    lines = [_change_title(analysis, rows, corpus), "; ".join(filter(remarks.get, remarks))]
+    axes.set(xlim=(-0.02, 1.02), ylim=(-0.8, len(rows) - 0.2), xlabel="\n".join(filter(None, lines)))
+    figure.legend(
+        loc="outside upper center", ncols=4, frameon=False, fontsize=8, columnspacing=1.2, handletextpad=0.4
     )
-    figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize=8)
     return figure
+
+
+def _change_title(analysis: Analysis, rows: pd.DataFrame, corpus: bool) -> str:
+    ends, names = set(zip(rows.grouping1, rows.grouping2)), period_names(analysis.dataset.values())
+    first, last = (
+        (literal(names[end]) for end in ends.pop()) if len(ends) == 1 else ("the first period", "the last")
+    )
+    return f"{'Change in the corpus' if corpus else 'Graded change'}, from {first} to {last}"
 
 
 def main_annotators(analysis: Analysis) -> tuple[list[str], pd.DataFrame]:
@@ -96,62 +152,4 @@ def agreement_figure(analysis: Analysis, annotator_names: bool = False) -> "Figu
     axes.set_yticks(range(len(names)), labels)
     axes.grid(False)
     figure.colorbar(image, label="Krippendorff's alpha", shrink=0.7)
-    return figure
-
-
-def graph_figure(word: Word, senses: Senses, grouping: str | None = None) -> "Figure":
-    """The usage graph as the report draws it, without unrelated pairs between senses."""
-    from matplotlib.collections import LineCollection
-
-    if grouping is not None and grouping not in word.groupings:
-        raise unknown("grouping", grouping, word.groupings)
-    graph, labels = word.graph, senses.assignment
-    shown = np.ones(graph.size, np.bool_) if grouping is None else word.groupings[grouping]
-    points, conflict = layout(word, labels), conflicting_pairs(word, labels)
-    related = (graph.weight >= word.scale.threshold) & ~conflict
-    figure, axes = new_figure(width=7, height=5)
-    for chosen, colour, label in ((related, "#707880", "related"), (conflict, PALETTE[5], "conflict")):
-        pairs = chosen & shown[graph.first] & shown[graph.second]
-        lines = np.stack((points[graph.first[pairs]], points[graph.second[pairs]]), axis=1)
-        opacity = min(0.6, 9 / np.sqrt(related.sum() + 1))
-        axes.add_collection(LineCollection(list(lines), colors=colour, linewidths=0.6, alpha=opacity))
-        axes.plot([], [], color=colour, linewidth=0.8, label=label)
-    size = np.clip(8000 / max(graph.size, 1), 2, 70)
-    styles = np.where(labels >= 0, labels % (len(PALETTE) * _SHAPES), -1)
-    for style in np.unique(styles[shown]).tolist():
-        chosen, count = shown & (styles == style), (shown & (labels == style)).sum()
-        look = {"c": PALETTE[style % len(PALETTE)], "marker": MARKERS[style % _SHAPES], "edgecolors": "white"}
-        name = f"sense {style} ({count})" if style < 12 else None
-        if style < 0:
-            look, name = {"c": "white", "edgecolors": GREY}, f"no sense ({count})"
-        axes.scatter(*points[chosen].T, size, linewidths=0.6, zorder=3, label=name, **look)
-    axes.update_datalim(points)
-    axes.set(aspect="equal", title=literal(word.name if grouping is None else f"{word.name}, {grouping}"))
-    axes.set_axis_off()
-    figure.legend(loc="outside right center", frameon=False, fontsize=8)
-    return figure
-
-
-def frequency_figure(word: Word, senses: Senses) -> "Figure":
-    """The share of each sense in each grouping."""
-    require(bool(word.groupings), f"the uses of {word.name} have no groupings")
-    count = len(senses.sizes)
-    counts = np.array([sense_frequencies(senses.assignment, uses, count) for uses in word.groupings.values()])
-    shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
-    figure, axes = new_figure(width=min(3 + 0.5 * len(counts), 12), height=3.2)
-    positions, named = np.arange(len(counts)), min(count, len(PALETTE))
-    parts = [(f"sense {sense}", PALETTE[sense], shares[:, sense]) for sense in range(named)]
-    if count > named:
-        parts.append((f"{count - named} more", GREY, shares[:, named:].sum(1)))
-    bottom = np.zeros(len(counts))
-    for label, colour, share in parts:
-        axes.bar(positions, share, 0.7, bottom, color=colour, edgecolor="white", linewidth=0.4, label=label)
-        bottom = bottom + share
-    step = 1 + len(counts) // 60
-    axes.set_xticks(
-        positions[::step], [*map(literal, word.groupings)][::step], rotation=90 * (len(counts) > 2)
-    )
-    axes.set(ylim=(0, 1), xlabel="Grouping", ylabel="Share of uses", title=literal(word.name))
-    axes.grid(False, axis="x")
-    figure.legend(loc="outside right center", frameon=False, fontsize=8, reverse=True)
     return figure

@@ -42,9 +42,22 @@ MEASURES = {
     "triangle_share_unanimous": "Triangles that hold, of pairs without disagreement",
     "triangle_share_annotator": "Triangles that hold, within each annotator",
 }
+_COUNTS = ("words", "uses_", "judgments_", "senses_")
+_WORD_COLUMNS = {
+    "lemma": "Word",
+    "uses": "Uses",
+    "judged_pairs": "Judged pairs",
+    "judgments": "Judgments",
+    "senses": "Senses",
+    "sense_1_share": "Share of the largest sense",
+    "zero_share": 'Share of "cannot decide"',
+    "pair_variance": "Variance of a pair's judgments",
+    "triangles": "Triangles",
+    "triangle_share": "Share that hold",
+}
 _SECTIONS = {
     "graph-sizes": ("Graphs", "How many uses, judgments and senses the words have."),
-    "sense-sizes": ("Senses", "Senses ranked by size within each word, and again within each grouping."),
+    "sense-sizes": ("Senses", "Senses ranked by size within each word, and again within each period."),
     "zeros": (
         "Cannot decide",
         'If "cannot decide" gathers on a few uses, those uses are unclear. Otherwise it is chance.',
@@ -77,7 +90,13 @@ def description_sections(
 ) -> list[Section]:
     """The summary, and `description_figures` with their explanations."""
     explained = (Section(*_SECTIONS[name], figure) for name, figure in figures.items())
-    return [Section("Summary", summary_table(descriptions)), *explained]
+    summary = summary_table(descriptions).rename(columns={"measure": "Measure"}).astype(object)
+    for row, key in enumerate(MEASURES):
+        if key.startswith(_COUNTS):
+            summary.iloc[row, 1:] = [
+                int(count) if count % 1 == 0 else count for count in summary.iloc[row, 1:]
+            ]
+    return [Section("Summary", summary), *explained]
 
 
 def save_description(
@@ -89,8 +108,7 @@ def save_description(
     for name in ("words", "sense_sizes", "uses", "variance", "distribution"):
         output.table(f"{name}.tsv", getattr(description, name))
     drawn = description_figures([description])
-    columns = ["lemma", "uses", "judged_pairs", "judgments", "senses", "sense_1_share", "zero_share"]
-    words = description.words[[*columns, "pair_variance", "triangles", "triangle_share"]]
+    words = description.words[list(_WORD_COLUMNS)].rename(columns=_WORD_COLUMNS)
     sections = [*description_sections([description], drawn), Section("Words", words)]
     lead = f"The measures of Kotchourko (2021, section 4) for this data set. Senses: {description.method}."
     output.add("report.html", page(description.name, sections, lead))

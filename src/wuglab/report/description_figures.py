@@ -54,7 +54,7 @@ def _sense_sizes(descriptions: Sequence[Description]) -> "Figure":
             shares = np.zeros((graph[-1] + 1, _RANKS))
             shares[graph[rank <= _RANKS], rank[rank <= _RANKS] - 1] = rows.share[rank <= _RANKS]
             low, median, high = np.quantile(shares, [0.25, 0.5, 0.75], axis=0)
-            name = f"grouping {literal(period)}" if period else "all uses, with quartiles"
+            name = f"period {literal(period)}" if period else "all uses, with quartiles"
             panel.plot(ranks, median, marker=MARKERS[style], markersize=4, linewidth=1.2, label=name)
             if not period:
                 panel.fill_between(ranks, low, high, color=PALETTE[0], alpha=0.15, linewidth=0)

@@ -11,6 +11,8 @@ from markupsafe import Markup
 from wuglab import __version__
 from wuglab.report.figures import inline_svg
 
+_NUMBERS = ("integer", "floating", "mixed-integer-float")
+
 
 class Section:
     """A heading and its parts: paragraphs, lists of points, DataFrames, figures or `Markup`.
@@ -34,7 +36,9 @@ def render(template: str, /, **context: Any) -> str:
 
 def table_html(table: Any) -> Markup:
     """A DataFrame as a table that sorts on a click."""
-    numeric = [dtype.kind in "iuf" for dtype in table.dtypes]
+    from pandas.api.types import infer_dtype
+
+    numeric = [infer_dtype(column) in _NUMBERS for _, column in table.items()]
     rows = ([_cell(value) for value in row] for row in table.itertuples(index=False, name=None))
     return Markup(render("table.html", columns=list(table.columns), numeric=numeric, rows=rows))
 

@@ -1,5 +1,6 @@
 """A data set with its results, in the layout in which the field publishes."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -64,6 +65,8 @@ def release(
         add_plain(output, f"stats/{path}.csv", {guard(name): _cells(table[name]) for name in table})
     for name, content in (documents or {"guidelines.md": missing_guidelines(analysis).encode()}).items():
         output.add(f"guidelines/{name}", content)
+    if analysis.corrections.words:
+        output.add("corrections.json", json.dumps(analysis.corrections.to_json(), indent=1))
     output.add("report.html", analysis_report(analysis))
     output.add("README.md", readme(analysis))
     output.commit()
@@ -86,6 +89,9 @@ def _tables(analysis: Analysis) -> Iterator[tuple[str, pd.DataFrame]]:
     yield "opt/stats", analysis.stats
     details = pd.concat(analysis.clusters, names=["lemma", None]).reset_index("lemma")
     yield "opt/use_details", details
+    yield "opt/sense_inventory", analysis.inventory
+    if len(analysis.correction_record):
+        yield "opt/corrections", analysis.correction_record
     yield "stats_agreement", analysis.agreement
     yield "annotator_profiles", analysis.annotators
 

@@ -30,6 +30,7 @@ Tables are UTF-8, separated by tabs, without quoting.
 | `clusters/opt/<word>.csv` | the sense of each use: 0 is the most frequent, and -1 is none |
 | `stats/opt/stats_groupings.csv` | change between periods; rows without a score are in `unscored.csv` |
 | `stats/opt/stats.csv`, `stats/opt/use_details.csv` | figures for each word, and for each use |
+| `stats/opt/sense_inventory.csv` | the senses, with their names and keywords |
 | `stats/stats_agreement.csv`, `stats/annotator_profiles.csv` | agreement, and figures for each annotator |
 | `guidelines/` | what the annotators were told |
 | `report.html` | all of it, to explore in a browser |"""
@@ -84,6 +85,8 @@ def _settings(analysis: Analysis) -> Iterator[tuple[str, object]]:
     yield "method", analysis.method
     yield from ((name, value) for name, value in analysis.settings.items() if value is not None)
     yield "seed", analysis.seed
+    if analysis.corrections.words:
+        yield "corrections", "corrections.json"
 
 
 def _methods(analysis: Analysis) -> Iterator[str]:
@@ -103,6 +106,8 @@ def _methods(analysis: Analysis) -> Iterator[str]:
     else:
         method = _METHODS.get(analysis.method, f"the method {_plain(analysis.method)}")
         yield f"We grouped the uses into senses with wuglab {__version__}, by {method}."
+    if steps := int(analysis.stats.corrections.sum()):
+        yield f"We then made {counted(steps, 'correction')} by hand, listed in `stats/opt/corrections.csv`."
     unplaced = sum(int((found.assignment < 0).sum()) for found in analysis.senses.values())
     if unplaced:
         yield f"No sense was given to {counted(unplaced, 'use')} that went unjudged or could not be judged."

@@ -72,6 +72,12 @@ class Posterior:
         )
         return cls(seen, tuple(tuple(state for state, _ in trace) for trace in traces), draws)
 
+    def revised(self, assignment: Ints, draws: Ints) -> "Posterior":
+        """With a partition and draws that a person has corrected."""
+        revised = Posterior(self.seen, self.chains, np.ascontiguousarray(draws))
+        vars(revised)["assignment"] = assignment
+        return revised
+
     @cached_property
     def assignment(self) -> Ints:
         """The point partition: every judged use has its most probable sense.

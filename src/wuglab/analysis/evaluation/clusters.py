@@ -1,7 +1,5 @@
 """Senses of uses, against the reference's."""
 
-from collections.abc import Mapping
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -10,11 +8,9 @@ import pandas as pd
 from wuglab.analysis.evaluation import statistics
 from wuglab.analysis.evaluation.reference import Reference
 from wuglab.analysis.evaluation.resampling import Statistic
+from wuglab.analysis.partitions import given_partitions
 from wuglab.arrays import Floats, Ints
 from wuglab.clustering import Senses
-from wuglab.data import Word
-from wuglab.errors import InputError, require
-from wuglab.formats.labels import read_named_clusters
 from wuglab.measures.partitions import adjusted_rand, bcubed, purity
 
 _MEASURES = ("ari", "bcubed", "bcubed_precision", "bcubed_recall", "purity")
@@ -32,13 +28,8 @@ class Clusters:
         self.word, self.truth = word[self.labelled], truth[self.labelled]
 
     def read(self, system: Any) -> Floats:
-        if isinstance(system, (str, PathLike)):
-            found = read_named_clusters(system, self.dataset, every_word=False)
-            labels = {name: each.numbers for name, each in found.items()}
-        else:
-            labels = {
-                name: _numbers(word, system[name]) for name, word in self.dataset.items() if name in system
-            }
+        given = given_partitions(system, self.dataset, every_word=False).items()
+        labels = {name: each.assignment if isinstance(each, Senses) else each.numbers for name, each in given}
         return self._joined(labels)[self.labelled, None]
 
     def measures(self, predicted: Floats) -> dict[str, Statistic]:
@@ -73,15 +64,3 @@ class Clusters:
             if len(one) > 1:
                 scores[word] = adjusted_rand(one, other), *bcubed(one, other), purity(one, other)
         return dict(zip(_MEASURES, map(statistics.mean, scores.T)))
-
-
-def _numbers(word: Word, partition: Any) -> Ints:
-    if isinstance(partition, Senses):
-        partition = partition.labels
-    if isinstance(partition, Mapping):
-        for identifier in sorted(partition.keys() - word.index.keys(), key=str):
-            raise InputError(f"{word.name} has no use {identifier!r}")
-        partition = [partition.get(identifier, -1) for identifier in word.ids]
-    require(np.shape(partition) == (len(word.uses),), f"{word.name} needs one cluster for each of its uses")
-    numbers = {"-1": -1}
-    return np.array([numbers.setdefault(str(label), len(numbers)) for label in partition], np.int64)

@@ -22,29 +22,56 @@ function agreementMatrix({ names, pairs, few }) {
 }
 
 function showAnnotators() {
+  const people = [...REPORT.annotators].sort((a, b) => natural(a.annotator, b.annotator));
+  const modelled = people.some((row) => known(row.reliability));
   const distribution = (row) => {
     const counts = POINTS.map((point) => row[`judgment_${point}`]);
     return stack(counts, pointColour, POINTS.map((point, level) => `${point}: ${counts[level]}`).join(", "));
   };
-  const columns = [
-    { name: "Annotator", show: (row) => row.annotator },
-    numberColumn("Words", "words", null, whole),
+  const name = { name: "Annotator", kind: "name", show: (row) => row.annotator };
+  const reliability = {
+    ...numberColumn("Reliability", "reliability", "The model's estimate of the share of their judgments that is not random, with its 90% interval"),
+    kind: "score",
+    show: (row) => known(row.reliability) &&
+      [percent(row.reliability), track(row.reliability, row.reliability_low, row.reliability_high), muted(range(row.reliability_low, row.reliability_high, percent))],
+  };
+  const agreement = numberColumn("Agreement", "kri", "Krippendorff's alpha with the mean of the others on shared pairs");
+  const shift = numberColumn("Shift", "shift", "Mean points above (+) or below (-) the others on shared pairs", signed);
+  const strictness = numberColumn("Strictness", "strictness", "The model's estimate of how many points lower than others they judge", signed);
+  const main = [
+    name,
+    { name: "Standing", show: (row) => (row.stands_out ? tag(row.standing, ".warn") : muted(row.standing)) },
+    ...(modelled ? [reliability, strictness] : [agreement, shift]),
     numberColumn("Judgments", "judgments", "Repeats on a pair count once", whole),
-    { name: `From ${SCALE.low} (light) to ${SCALE.high} (dark)`, sort: (row) => row.mean_judgment, show: distribution },
-    numberColumn("Mean", "mean_judgment", "It depends on the pairs that the person was given"),
-    numberColumn("Cannot decide", "undecided_share", "The share of their judgments", percent),
     numberColumn("Shared pairs", "overlap", "Pairs that somebody else judged too", whole),
-    numberColumn("Agreement", "kri", "Krippendorff's alpha with the mean of the others on shared pairs"),
-    numberColumn("Shift", "shift", "Mean points above (+) or below (-) the others on shared pairs", signed),
-    numberColumn("Against the senses", "conflict_share", "The share of their judgments that conflict with the senses", percent),
-    numberColumn("Strictness", "strictness", "The model's estimate of how many points lower than others they judge", signed),
-    numberColumn("Reliability", "reliability", "The model's estimate of the share of their judgments that is not random", percent),
+    numberColumn("Words", "words", null, whole),
   ];
-  const explanation = ({ name, help }) => [el("b", null, name), `: ${help}. `];
-  const explained = columns.slice(7).filter((column) => REPORT.annotators.some(column.when));
+  const habits = [
+    name,
+    { name: `From ${SCALE.low} (light) to ${SCALE.high} (dark)`, sort: (row) => row.mean_judgment, show: distribution },
+    numberColumn("Mean", "mean_judgment"),
+    numberColumn("Cannot decide", "undecided_share", null, percent),
+    ...(modelled ? [agreement, shift] : []),
+    numberColumn("Against the senses", "conflict_share", "The share of their judgments that conflict with the senses", percent),
+  ];
+  const explain = (columns) => el("p.muted", null, columns.filter((column) => column.help && people.some(column.when))
+    .map(({ name, help }) => [el("b", null, name), `: ${help}. `]));
+  const marked = people.filter((row) => row.stands_out);
+  const open = people.filter((row) => row.too_early).length;
+  entitle("Annotators");
+  if (!people.length) return fill(byId("annotators-view"), el("h2", null, "Annotators"), el("p.notice", null, "No person has judged these words."));
   fill(byId("annotators-view"),
     el("h2", null, "Annotators"),
-    table(columns, [...REPORT.annotators].sort((a, b) => natural(a.annotator, b.annotator))),
-    el("p.muted", null, explained.map(explanation), "Studies often send only the hard pairs to a second person, which lowers agreement."),
+    el("div", { id: "standing" },
+      marked.map((row) => el("p.notice", null, el("b", null, row.annotator), ` stands out: ${row.evidence}.`)),
+      el("p", null, open < people.length && `Nobody ${marked.length ? "else " : ""}stands out. `,
+        open > 0 && `For ${open} of ${counted(people.length, "annotator")} there is too little evidence to tell.`)),
+    REPORT.numbered && el("p.muted", null, "Annotators are numbered, so that this report can be shared. To see their names, add ", el("code", null, "--annotator-names"), "."),
+    table(main, people),
+    explain(main),
+    el("h3", null, "Use of the scale"),
+    el("p.muted", null, "These figures depend on the pairs that a person was given, so they do not rank people. Studies often send only the hard pairs to a second person."),
+    table(habits, people),
+    explain(habits),
     REPORT.matrix.pairs.length > 0 ? agreementMatrix(REPORT.matrix) : el("p.notice", null, "No pair was judged by two annotators, so agreement is unknown."));
 }

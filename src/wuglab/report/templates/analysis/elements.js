@@ -3,6 +3,9 @@ const byId = (id) => document.getElementById(id);
 const REPORT = JSON.parse(byId("overview-data").textContent);
 const SCALE = REPORT.scale;
 const POINTS = Array.from({ length: SCALE.high - SCALE.low + 1 }, (_, step) => SCALE.low + step);
+const PERIOD_NAMES = new Map(REPORT.periods);
+// A style is a sense's number in the palette, or one of these.
+const [NONE, STRAY] = [-1, -2];
 const SHAPES = [
   "M-1 0A1 1 0 0 0 1 0A1 1 0 0 0 -1 0Z",
   "M-.88 -.88H.88V.88H-.88Z",
@@ -21,7 +24,9 @@ const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" :
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const colour = (number) => (number < 0 ? REPORT.grey : REPORT.palette[number % REPORT.palette.length]);
 const shape = (number) => Math.max(number, 0) % SHAPES.length;
-const senseName = (sense) => (sense < 0 ? "no sense" : `sense ${sense}`);
+const range = (low, high, format = fixed) => (known(low) ? `${format(low)}–${format(high)}` : "");
+const periodName = (label) => PERIOD_NAMES.get(label) ?? label;
+const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
 const natural = new Intl.Collator(undefined, { numeric: true }).compare;
 
 function el(selector, attributes, ...children) {
@@ -45,28 +50,51 @@ const muted = (...children) => el("span.muted", null, children);
 const labelled = (...children) => el("label", null, children);
 const button = (text, onclick, attributes) => el("button.button", { onclick, ...attributes }, text);
 
+// An option is a text, or a value and its text.
 function select(id, options, onchange, chosen = 0) {
-  const element = el("select", { id, onchange }, options.map((text) => el("option", null, text)));
+  const option = (each) => (Array.isArray(each) ? el("option", { value: each[0] }, each[1]) : el("option", null, each));
+  const element = el("select", { id, onchange }, options.map(option));
   element.selectedIndex = chosen;
   return element;
 }
 
-function chip(number, text = senseName(number)) {
+// A list of commands, each a text and what it does.
+function menu(id, title, commands) {
+  const choose = () => commands[element.selectedIndex - 1][1]();
+  const element = select(id, [title, ...commands.map(([text]) => text)], choose);
+  element.ariaLabel = title;
+  return commands.length > 0 && element;
+}
+
+function groupBy(items, key) {
+  const groups = new Map();
+  for (const item of items) {
+    const name = key(item);
+    if (!groups.has(name)) groups.set(name, []);
+    groups.get(name).push(item);
+  }
+  return groups;
+}
+
+const largestFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length);
+const download = (name, href) => el("a", { download: name, href }).click();
+
+function chip(number, text) {
   const element = el("span.sense");
-  const paint = number < 0 ? `fill="#fff" stroke="${REPORT.grey}" stroke-width=".35"` : `fill="${colour(number)}"`;
+  const paint = number === NONE ? `fill="#fff" stroke="${REPORT.grey}" stroke-width=".35"` : `fill="${colour(number)}"`;
   element.innerHTML = `<svg viewBox="-1.25 -1.25 2.5 2.5"><path d="${SHAPES[shape(number)]}" ${paint}/></svg>`;
-  element.append(text);
+  element.append(el("bdi", null, text));
   return element;
 }
 
 // A column has a `name`, and `show(row)`. Optional: `sort(row)`, `help`, `kind`, and `when(row)`, which
-// hides the column unless it holds for some row.
-function table(columns, rows, rowClass = () => null) {
+// hides the column unless it holds for some row. `attributes(row)` are those of its element.
+function table(columns, rows, attributes = () => null) {
   const shown = columns.filter((column) => !column.when || rows.some(column.when));
   const heading = (column) => el("th", { class: column.kind, title: column.help }, el("button", null, column.name));
   const cell = (column, row) =>
     el("td", { class: column.kind, "data-sort": column.sort && (column.sort(row) ?? "") }, column.show(row));
-  const body = rows.map((row) => el("tr", { class: rowClass(row) }, shown.map((column) => cell(column, row))));
+  const body = rows.map((row) => el("tr", attributes(row), shown.map((column) => cell(column, row))));
   const head = el("thead", null, el("tr", null, shown.map(heading)));
   return el("div.scroll", null, el("table.sortable", null, head, el("tbody", null, body)));
 }
@@ -75,6 +103,12 @@ function numberColumn(name, key, help, format = fixed) {
   const when = (row) => known(row[key]);
   const show = (row) => (when(row) ? format(row[key]) : "");
   return { name, help, kind: "number", when, show, sort: (row) => row[key] };
+}
+
+// A value between 0 and 1 on a line, inside its interval.
+function track(value, low, high) {
+  const band = known(low) && el("i", { style: `left: ${100 * low}%; width: ${100 * (high - low)}%` });
+  return el("span.track", null, band, el("b", { style: `left: ${100 * value}%` }));
 }
 
 function stack(counts, colourOf, title) {
@@ -99,39 +133,3 @@ function paged(items, show, first, noun = "more") {
   grow(first);
   return el("div", null, list, more);
 }
-
-// `reach` keeps only the target's sentence, and about that many characters on each side of the target.
-function quote(use, reach) {
-  const [before, opening, target, closing, after] = use.text;
-  if (!use.text.join("")) return el("span.quote", null, use.identifier);
-  const marked = target && el("mark", null, target);
-  if (!reach) {
-    const around = (text) => el("span.around", null, text);
-    return el("span.quote", { dir: "auto" }, around(before), opening, marked, closing, around(after));
-  }
-  const [left, right] = [[...opening], [...closing]];
-  const start = left.length > reach ? "… " + left.slice(-reach).join("").replace(/^\S{0,20} /, "") : opening;
-  const end = right.length > reach ? right.slice(0, reach).join("").replace(/ \S{0,20}$/, "") + " …" : closing;
-  return el("span.quote", { dir: "auto" }, start, marked, end);
-}
-
-function origin(use) {
-  const parts = [use.type === "sense" && "sense description", use.grouping && `grouping ${use.grouping}`, use.date];
-  return parts.filter(Boolean).join(" · ");
-}
-
-function doubt(use) {
-  if (use.cluster < 0) {
-    return { noise: "annotators often could not decide", unjudged: "never judged" }[use.excluded] ?? "";
-  }
-  if (!known(use.probability)) return use.doubtful ? "in doubt" : "";
-  const rival = use.alternative === "other" ? "some other sense" : `sense ${use.alternative}`;
-  const alternative = use.alternative_probability >= 0.05 ? `, or ${rival} (${chance(use.alternative_probability)})` : "";
-  return `${chance(use.probability)} probable${alternative}`;
-}
-
-const caption = (use, ...more) =>
-  muted(chip(use.cluster), [doubt(use), origin(use), ...more].filter(Boolean).map((part) => ` · ${part}`));
-const conflicting = ([one, other], weight) =>
-  known(weight) && one.cluster >= 0 && other.cluster >= 0 && weight >= SCALE.threshold !== (one.cluster === other.cluster);
-const judgmentText = (value) => (known(value) ? String(value) : "cannot decide");

@@ -1,151 +1,174 @@
-// The graph of a word with its filters, and the panel that shows a use or a pair.
+// The graph of a word with its filters. `onSearch` is told when the text to find has changed.
 const MAX_LINES = 6000; // more would hide each other, and make dragging slow
+const MAX_LEGEND = 40;
 
-const useButton = (use, open, ...more) =>
-  el("button.pick", { onclick: () => open(use) }, quote(use, 110), caption(use, ...more));
-
-function useReader(use, pick) {
-  const pairs = [...use.pairs].sort((a, b) => (b.weight ?? -Infinity) - (a.weight ?? -Infinity));
-  const neighbour = (pair) => {
-    const other = pair.ends.find((end) => end !== use);
-    const weight = el(pair.conflict ? "span.tag.warn" : "span.tag", null, judgmentText(pair.weight), pair.conflict && ", conflict");
-    return el("button.pick", { onclick: () => pick(pair) }, quote(other, 70), weight, " ", muted(chip(other.cluster)));
-  };
-  return [
-    el("h4", null, "Use"),
-    el("p", null, quote(use), caption(use, use.gold && `gold: ${use.gold}`, use.identifier)),
-    el("h4", null, `Compared with ${counted(pairs.length, "use")}`),
-    paged(pairs, neighbour, 25),
-  ];
-}
-
-function pairReader(pair, pick) {
-  const columns = [
-    { name: "Annotator", show: (judgment) => judgment.name },
-    { name: "Judgment", show: (judgment) => judgmentText(judgment.value) },
-    { name: "Round", when: (judgment) => judgment.round >= 0, show: (judgment) => judgment.round >= 0 && judgment.round },
-    { name: "Comment", when: (judgment) => judgment.comment, show: (judgment) => judgment.comment },
-  ];
-  const title = known(pair.weight) ? `Pair of weight ${pair.weight} ` : "Pair without a weight";
-  return [
-    el("h4", null, title, pair.conflict && el("span.tag.warn", null, "conflict")),
-    table(columns, pair.judgments),
-    pair.ends.map((use) => el("button.pick", { onclick: () => pick(use) }, quote(use), caption(use))),
-  ];
-}
-
-// The ways to colour uses: a name for each style, and the style of a use (-1 for none).
-function colourings(word) {
-  const by = (name, labels, key) => {
-    const styles = new Map(labels.map((label, style) => [label, style]));
-    return { name, labels, styleOf: (use) => styles.get(use[key]) ?? -1 };
-  };
-  const gold = [...new Set(word.uses.map((use) => use.gold).filter(Boolean))].sort(natural);
-  return [
-    { name: "sense", labels: word.senses.map((_, sense) => senseName(sense)), styleOf: (use) => use.cluster },
-    ...[by("grouping", word.periods, "grouping"), by("gold sense", gold, "gold")].filter((way) => way.labels.length),
-  ];
-}
-
-function explorer(word) {
+function explorer(word, onSearch) {
   const weights = POINTS.flatMap((point) => [point, point + 0.5]).slice(0, -1);
   const ways = colourings(word);
   const graph = new Graph(word.uses, pick);
   const reader = el("aside", { id: "reader", "aria-live": "polite" });
   const shown = el("span.muted", { id: "shown" });
+  const message = el("div.message");
   const legend = el("div.controls.legend", { id: "legend" });
-  const period = select("period", ["all", ...word.periods], update);
-  const annotator = select("annotator", ["all", ...word.annotators], update);
-  const lowest = select("lowest", weights, update);
-  const highest = select("highest", weights, update, weights.length - 1);
-  const conflicts = el("input", { id: "only-conflicts", type: "checkbox", onchange: update });
-  const search = el("input", { id: "find-text", type: "search", size: 12, oninput: () => pick(null) });
-  const colouring = select("colouring", ways.map((way) => way.name), recolour);
+  const period = select("period", [["", "all"], ...word.periods.map((label) => [label, periodName(label)])], filtered);
+  const annotator = select("annotator", [["", "all"], ...word.annotators.map((name) => [name, name])], filtered);
+  const lowest = select("lowest", weights, filtered);
+  const highest = select("highest", weights, filtered, weights.length - 1);
+  const conflicts = el("input", { id: "only-conflicts", type: "checkbox", onchange: filtered });
+  const search = el("input", { id: "find-text", type: "search", size: 12, oninput: searched });
+  const colouring = select("colouring", ways.map((way) => [way.id, way.name]), () => focusOn(null));
+  const lists = { period, annotator, lowest, highest, colour: colouring };
+  const usual = new Map(Object.values(lists).map((list) => [list, list.value]));
   let [chosen, focus] = [null, null];
 
+  // Returns what the link asks for and this word lacks.
+  function restore(asked) {
+    const lacking = [];
+    for (const [name, list] of Object.entries(lists).filter(([name]) => asked.has(name))) {
+      if ([...list.options].some((option) => option.value === asked.get(name))) list.value = asked.get(name);
+      else lacking.push(`${name} “${asked.get(name)}”`);
+    }
+    [conflicts.checked, search.value] = [asked.has("conflicts"), asked.get("find") ?? ""];
+    if (asked.has("only") && ways[colouring.selectedIndex].labels.has(Number(asked.get("only")))) focus = Number(asked.get("only"));
+    const [use, other] = ["use", "with"].map((name) => word.byIdentifier.get(asked.get(name)));
+    chosen = (asked.has("with") ? use?.pairs.find((pair) => pair.ends.includes(other)) : use) ?? null;
+    if (asked.has("use") && !chosen) lacking.push(`${asked.has("with") ? "pair with the " : ""}use “${asked.get("use")}”`);
+    return lacking;
+  }
+
   function pick(item) {
-    chosen = item;
+    chosen = item ?? null;
     update();
     reader.scrollTop = 0;
   }
 
-  function recolour() {
-    const way = ways[colouring.selectedIndex];
-    const entry = (label, style) => button(chip(style, label), () => {
-      focus = focus === style ? null : style;
-      pick(null);
-    }, { "data-style": style });
-    const none = word.uses.some((use) => way.styleOf(use) < 0) && entry(`no ${way.name}`, -1);
-    focus = null;
-    fill(legend, way.labels.slice(0, 40).map(entry), way.labels.length > 40 && "…", none);
-    update();
+  function filtered() {
+    update(true);
   }
 
-  function link(pair) {
-    const who = annotator.selectedIndex - 1;
-    const vote = who < 0 ? { value: pair.weight } : pair.votes.find((each) => each.annotator === who);
-    if (!vote) return [];
-    const [low, high] = [weights[lowest.selectedIndex], weights[highest.selectedIndex]].sort((a, b) => a - b);
-    if (!known(vote.value)) return low === SCALE.low && high === SCALE.high ? { pair, kind: "undecided" } : [];
-    if (vote.value < low || vote.value > high) return [];
-    if (conflicting(pair.ends, vote.value)) return { pair, kind: "conflict" };
-    return { pair, kind: vote.value >= SCALE.threshold ? "related" : "unrelated" };
+  function searched() {
+    filtered();
+    onSearch();
   }
 
-  function update() {
-    const { styleOf } = ways[colouring.selectedIndex];
-    const wanted = search.value.toLowerCase();
-    const visible = (use) =>
-      !period.selectedIndex || use.type === "sense" || use.grouping === word.periods[period.selectedIndex - 1];
+  function focusOn(style) {
+    focus = style;
+    filtered();
+  }
+
+  function clear() {
+    for (const list of [period, annotator, lowest, highest]) list.value = usual.get(list);
+    [conflicts.checked, search.value, focus] = [false, "", null];
+    searched();
+  }
+
+  const bounds = () => [weights[lowest.selectedIndex], weights[highest.selectedIndex]].sort((a, b) => a - b);
+  const allWeights = () => bounds()[0] === SCALE.low && bounds()[1] === SCALE.high;
+  const useFilters = () => [
+    period.value && `period ${periodName(period.value)}`,
+    focus !== null && ways[colouring.selectedIndex].labels.get(focus),
+    search.value.trim() && `text “${search.value.trim()}”`,
+  ].filter(Boolean);
+  const allFilters = () => [
+    ...useFilters(),
+    annotator.selectedIndex > 0 && `judged by ${annotator.value}`,
+    !allWeights() && `weight ${bounds().join(" to ")}`,
+    conflicts.checked && "only conflicts",
+  ].filter(Boolean);
+
+  function links(pairs) {
+    const [who, [low, high], undecided, onlyConflicts] = [annotator.selectedIndex - 1, bounds(), allWeights(), conflicts.checked];
+    return pairs.flatMap((pair) => {
+      const vote = who < 0 ? { value: pair.weight } : pair.votes.find((each) => each.annotator === who);
+      const value = vote?.value;
+      if (!vote || (known(value) ? value < low || value > high : !undecided)) return [];
+      const kind = !known(value) ? "undecided" : conflicting(pair.ends, value) ? "conflict" : value >= SCALE.threshold ? "related" : "unrelated";
+      return onlyConflicts && kind !== "conflict" ? [] : { pair, kind, value };
+    });
+  }
+
+  function update(dropHidden = false) {
+    const view = { way: ways[colouring.selectedIndex], pattern: textPattern(search.value) };
+    const [{ styleOf, labels }, grouping, text] = [view.way, period.value, search.value.trim()];
+    const visible = (use) => !grouping || use.type === "sense" || use.grouping === grouping;
+    const found = (use) => !view.pattern || use.plain.search(view.pattern) >= 0 || use.identifier === text;
     const uses = word.uses.filter(visible);
-    const lit = new Set(uses.filter((use) => (focus === null || styleOf(use) === focus) && use.searchable.includes(wanted)));
-    const links = word.pairs
-      .filter(({ ends }) => ends.every(visible) && ends.some((use) => lit.has(use)))
-      .flatMap(link)
-      .filter(({ kind }) => !conflicts.checked || kind === "conflict");
-    const stride = Math.ceil(links.length / MAX_LINES);
-    const drawn = links.filter((_, number) => number % stride === 0);
-    graph.scene = { uses, links, drawn, styleOf, chosen, lit: (use) => lit.has(use) };
+    const lit = new Set(uses.filter((use) => (focus === null || styleOf(use) === focus) && found(use)));
+    const passing = links(word.pairs.filter(({ ends }) => ends.every(visible) && ends.some((use) => lit.has(use))));
+    if (dropHidden && chosen && !(chosen.ends ? passing.some(({ pair }) => pair === chosen) : lit.has(chosen))) chosen = null;
+    const stride = Math.ceil(passing.length / MAX_LINES);
+    graph.scene = { uses, links: passing, drawn: passing.filter((_, number) => number % stride === 0), styleOf, chosen, lit: (use) => lit.has(use) };
     graph.draw();
-    shown.textContent = `${counted(lit.size, "use")}, ${counted(links.length, "pair")}`;
+
+    shown.textContent = `${counted(lit.size, "use")}, ${counted(passing.length, "pair")}`;
     if (stride > 1) shown.append(` (1 in ${stride} drawn; click a use to see all of its pairs)`);
-    for (const entry of legend.children) entry.ariaPressed = Number(entry.dataset.style) === focus;
-    if (chosen) {
-      fill(reader, (chosen.ends ? pairReader : useReader)(chosen, pick), el("p", null, button("Back to all uses", () => pick(null))));
-    } else {
-      const hint = el("p.muted", null, "Click a use to read it, or a line to see its judgments. Drag to move, and hold Ctrl while you scroll to zoom.");
-      fill(reader, hint, paged([...lit].sort(eachSenseInTurn), (use) => useButton(use, pick), 20));
-    }
+    const [absent, filters] = lit.size ? ["pair", word.pairs.length && !passing.length ? allFilters() : []] : ["use", useFilters()];
+    fill(message, filters.length > 0 && nothingFound(`No ${absent} matches: ${filters.join(", ")}.`, clear));
+    const entry = ([style, label]) => button(chip(style, label), () => {
+      focusOn(focus === style ? null : style);
+      legend.querySelector(`[data-style="${style}"]`).focus();
+    }, { "data-style": style, "aria-pressed": style === focus });
+    const entries = [...labels].filter(([style], place) => place < MAX_LEGEND || style < 0);
+    fill(legend, entries.map(entry), entries.length < labels.size && `and ${labels.size - entries.length} more`);
+    showReader(lit, passing, view);
+
+    const [use, other] = chosen?.ends ?? [chosen];
+    const listed = Object.entries(lists).map(([name, list]) => [name, list.value !== usual.get(list) && list.value]);
+    remember({ ...Object.fromEntries(listed), conflicts: conflicts.checked, find: search.value, only: focus, use: use?.identifier, with: other?.identifier });
+    entitle(word.lemma, ...word.subtitles, allFilters().join(", "), use && quote(use, { reach: 25 }).textContent);
+  }
+
+  function showReader(lit, passing, view) {
+    const back = el("p", null, button("Back to all uses", () => pick(null)));
+    const hint = el("p.muted", null, "Click a use to read it, or a line to see its judgments. Drag to move, and hold Ctrl while you scroll to zoom.");
+    if (chosen?.ends) fill(reader, pairReader(chosen, pick, view), back);
+    else if (chosen) fill(reader, useReader(word, chosen, passing.filter(({ pair }) => pair.ends.includes(chosen)), pick, view), back);
+    else fill(reader, lit.size > 0 && hint, paged(eachStyleInTurn([...lit], view.way), (use) => useButton(use, pick, view), 20));
+  }
+
+  function save() {
+    const { labels, styleOf } = ways[colouring.selectedIndex];
+    const present = new Set(graph.scene.uses.map(styleOf));
+    const subtitle = [...word.subtitles, ...allFilters(), word.stats.model_labelled && "model-labelled"].filter(Boolean).join(", ");
+    savePicture(graph, word.lemma, subtitle, [...labels].filter(([style], place) => present.has(style) && (place < MAX_LEGEND || style < 0)));
   }
 
   const sample = ({ name, ink, dash }) =>
-    [el("span.line", { style: `border-top: 2px ${["solid", "dotted"][dash[0] ?? 0] ?? "dashed"} ${ink}` }), name];
+    el("span.score", null, el("span.line", { style: `border-top: 2px ${["solid", "dotted"][dash[0] ?? 0] ?? "dashed"} ${ink}` }), name);
   const tools = [
     button("+", () => graph.zoomBy(1.5), { "aria-label": "Zoom in" }),
     button("−", () => graph.zoomBy(1 / 1.5), { "aria-label": "Zoom out" }),
     button("Fit", () => graph.reset()),
-    button("Save", () => graph.save(word.lemma), { title: "Save this view as a PNG picture" }),
+    button("Save", save, { id: "save-picture", title: "Save this view as a PNG picture" }),
   ];
+  const judged = word.pairs.length > 0;
+  const lines = Object.values(LINES).reverse().filter((line) => word.supported || line !== LINES.conflict);
   const element = el("div", null,
     el("div.controls", null,
-      word.periods.length > 1 && labelled("Grouping", period),
+      word.periods.length > 1 && labelled("Period", period),
       word.annotators.length > 1 && labelled("Annotator", annotator),
-      labelled("Weight from", lowest), labelled("to", highest),
-      labelled(conflicts, "Only conflicts"),
+      judged && el("span", null, labelled("Weight from", lowest), " ", labelled("to", highest)),
+      judged && word.supported && labelled(conflicts, "Only conflicts"),
       ways.length > 1 && labelled("Colour by", colouring),
       labelled("Find", search)),
-    el("div.explorer", null, el("div.stage", null, graph.canvas, el("div.controls", null, tools), shown), reader),
+    el("div.explorer", null, el("div.stage", null, graph.canvas, el("div.controls", null, tools), message, shown), reader),
     legend,
-    el("div.muted", null, "Hollow: a doubtful use. ", Object.values(LINES).reverse().map(sample)));
-  recolour();
+    el("div.muted", null, word.uses.some((use) => use.doubtful) && "Hollow: a doubtful use. ", judged && lines.map((line) => [sample(line), " "])));
+  const lacking = restore(settings());
+  update();
 
   // For the lists further down, whose uses may be hidden by the filters.
   function open(item) {
-    period.selectedIndex = annotator.selectedIndex = lowest.selectedIndex = 0;
-    highest.selectedIndex = weights.length - 1;
-    [conflicts.checked, search.value, focus] = [false, "", null];
+    clear();
     pick(item);
     element.scrollIntoView();
   }
-  return { element, open };
+  return { element, open, lacking, bySense: ways[0] };
+}
+
+// The best use of each style, then the second best, and so on.
+function eachStyleInTurn(uses, way) {
+  const groups = [...groupBy(uses.sort((a, b) => (a.sense ? a.rank : Infinity) - (b.sense ? b.rank : Infinity) || 0), way.styleOf)];
+  const turns = groups.flatMap(([style, members]) => members.map((use, turn) => ({ use, style, turn })));
+  return turns.sort((a, b) => (a.style < 0) - (b.style < 0) || a.turn - b.turn || Math.abs(a.style) - Math.abs(b.style)).map(({ use }) => use);
 }

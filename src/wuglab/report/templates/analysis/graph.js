@@ -56,7 +56,7 @@ class Graph {
       if (!pressed) {
         const found = this.at(x, y);
         canvas.style.cursor = found ? "pointer" : "grab";
-        canvas.title = found?.text ? quote(found, 60).textContent : "";
+        canvas.title = found?.text ? quote(found, { reach: 60 }).textContent : "";
       } else if (pressed.moved || Math.hypot(x - pressed.x, y - pressed.y) > 4) {
         this.moveBy(pressed.x - x, pressed.y - y);
         pressed = { x, y, moved: true };
@@ -129,7 +129,8 @@ class Graph {
     const near = new Set([...ringed, ...chosenLinks.flatMap(({ pair }) => pair.ends)]);
     for (const use of scene.uses) {
       pen.globalAlpha = !scene.lit(use) ? 0.15 : scene.chosen && !near.has(use) ? 0.4 : 1;
-      this.paintUse(pen, use, scene.styleOf(use), ringed.includes(use));
+      const size = this.radius * (ringed.includes(use) || use.type === "sense" ? 1.6 : 1);
+      paintMarker(pen, this.position(use), size, scene.styleOf(use), use.doubtful, ringed.includes(use));
     }
   }
 
@@ -149,29 +150,22 @@ class Graph {
     }
     pen.setLineDash([]);
   }
+}
 
-  paintUse(pen, use, style, ringed) {
-    const size = this.radius * (ringed || use.type === "sense" ? 1.6 : 1);
-    const outline = OUTLINES[shape(style)];
-    pen.save();
-    pen.translate(...this.position(use));
-    pen.scale(size, size);
-    pen.fillStyle = style < 0 ? "#fff" : colour(style);
+function paintMarker(pen, position, size, style, hollow, ringed) {
+  const outline = OUTLINES[shape(style)];
+  pen.save();
+  pen.translate(...position);
+  pen.scale(size, size);
+  pen.fillStyle = style === NONE ? "#fff" : colour(style);
+  pen.fill(outline);
+  pen.strokeStyle = ringed ? "#000" : style === NONE ? REPORT.grey : "#fff";
+  pen.lineWidth = ringed || style === NONE ? 0.25 : 0.15;
+  pen.stroke(outline);
+  if (hollow) {
+    pen.scale(0.42, 0.42);
+    pen.fillStyle = "#fff";
     pen.fill(outline);
-    pen.strokeStyle = ringed ? "#000" : style < 0 ? REPORT.grey : "#fff";
-    pen.lineWidth = ringed || style < 0 ? 0.25 : 0.15;
-    pen.stroke(outline);
-    if (use.doubtful) {
-      pen.scale(0.42, 0.42);
-      pen.fillStyle = "#fff";
-      pen.fill(outline);
-    }
-    pen.restore();
   }
-
-  save(name) {
-    this.paint(3);
-    el("a", { download: `${name}.png`, href: this.canvas.toDataURL() }).click();
-    this.paint();
-  }
+  pen.restore();
 }

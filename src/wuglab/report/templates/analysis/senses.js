@@ -1,82 +1,85 @@
-// The parts of a word's page below the graph: frequencies, examples and conflicts.
-const eachSenseInTurn = (a, b) => (a.cluster < 0) - (b.cluster < 0) || a.rank - b.rank || a.cluster - b.cluster;
-const mostTypicalFirst = (a, b) => a.doubtful - b.doubtful || b.typicality - a.typicality;
-const mostDoubtfulFirst = (a, b) => (a.probability ?? 0) - (b.probability ?? 0) || a.margin - b.margin;
+// The senses that a word's page shows: as analysed, as corrected, or at another cut of the tree.
+// A sense has `uses`, a `title`, a `style` and `keywords`. Those of the analysis's cut also have a `number` and a `name`.
+const DOUBTFUL_PROBABILITY = 0.9;
+const DOUBTFUL_MARGIN = 1;
 
-function events(word, sense) {
-  const change = widestChange(word);
-  return ["gained", "lost"].map((event) => change[event]?.includes(sense) && [" ", el("span.tag", null, event)]);
+const isStray = (sense) => sense.uses.length === 1 && !sense.name;
+const mostTypicalFirst = (a, b) => a.doubtful - b.doubtful || (a.doubtful && b.probability - a.probability) || b.typicality - a.typicality;
+const conflicting = ([one, other], weight) =>
+  Boolean(known(weight) && one.sense && other.sense) && weight >= SCALE.threshold !== (one.sense === other.sense);
+const senseOfEach = (senses) => new Map(senses.flatMap((sense) => sense.uses.map((use) => [use, sense])));
+
+function analysedSenses(word) {
+  const groups = groupBy(word.uses.filter((use) => use.cluster >= 0), (use) => use.cluster);
+  return [...groups].sort(([a], [b]) => a - b).map(([number, uses]) =>
+    ({ number, uses, name: word.names[number] ?? "", keywords: word.keywords[number] ?? [] }));
 }
 
-function frequencies(word) {
-  const tally = (uses) => {
-    const counts = new Map();
-    for (const use of uses) counts.set(use.grouping, (counts.get(use.grouping) ?? 0) + 1);
-    return counts;
-  };
-  const totals = tally(word.senses.flat());
-  const rows = word.senses.slice(0, 100).map((uses, sense) => ({ sense, size: uses.length, counts: tally(uses) }));
-  const periodColumn = (period) => {
-    const count = (row) => row.counts.get(period) ?? 0;
-    const show = (row) => {
-      const share = percent(count(row) / (totals.get(period) ?? 1));
-      const style = `background: linear-gradient(90deg, ${colour(row.sense)} ${share}, var(--wash) 0)`;
-      return [count(row), muted(` (${share})`), word.periods.length <= 5 && el("span.bar", { style })];
-    };
-    return { name: `Grouping ${period}`, kind: "number score", sort: count, show };
-  };
-  const example = (row) => quote(word.senses[row.sense][0], 40);
-  return table([
-    { name: "Sense", kind: "score", sort: (row) => -row.sense, show: (row) => [chip(row.sense), events(word, row.sense)] },
-    numberColumn("Uses", "size", null, String),
-    ...word.periods.map(periodColumn),
-    ...(word.periods.length <= 2 ? [{ name: "Example", show: example }] : []),
-  ], rows);
+// Senses keep their colours through corrections. New ones take the first that are free.
+function withLooks(senses, analysed) {
+  const free = freeStyles(new Set(analysed.filter((sense) => !isStray(sense)).map((sense) => sense.number)));
+  for (const sense of senses) {
+    const keeps = analysed[sense.number] && !isStray(analysed[sense.number]);
+    sense.style = isStray(sense) ? STRAY : keeps ? sense.number : free.next().value;
+    sense.title = sense.name || (isStray(sense) ? "stray use" : `sense ${sense.number}`);
+  }
+  return senses;
 }
 
-function senseCards(word, open) {
-  const list = (title, uses, none) => el("div", null, el("h5", null, title),
-    uses.length ? paged(uses, (use) => useButton(use, open), 3) : muted(none));
-  const card = (sense, title, ...content) =>
-    el("div.card", { style: `border-left-color: ${colour(sense)}` }, el("h4", null, title), content);
-  const senseCard = (uses) => {
-    const sense = uses[0].cluster;
-    const title = [chip(sense), muted(` ${counted(uses.length, "use")}`), events(word, sense)];
-    return card(sense, title, el("div.columns", null,
-      list("Most typical", uses.filter((use) => !use.doubtful), "Every use is in doubt."),
-      list("Most doubtful", uses.filter((use) => use.doubtful).sort(mostDoubtfulFirst), "No use is in doubt.")));
-  };
-  const rest = (title, uses, first) => uses.length > 0 &&
-    card(-1, [title, muted(` ${counted(uses.length, "use")}`)], paged(uses, (use) => useButton(use, open), first));
-  return [
-    paged(word.senses.filter((uses) => uses.length > 1), senseCard, 8, "more senses"),
-    rest("Senses of a single use", word.senses.filter((uses) => uses.length === 1).flat(), 5),
-    rest("Without a sense", word.uses.filter((use) => use.cluster < 0), 3),
-  ];
+function* freeStyles(taken) {
+  for (let style = 0; ; style++) if (!taken.has(style)) yield style;
 }
 
-function conflictLists(word, open) {
-  const range = (pair) => {
-    const values = pair.votes.map((vote) => vote.value).filter(known);
-    return Math.max(...values) - Math.min(...values);
+// Each level of the tree with its senses. Going away from the analysis's cut, a level takes its looks from the last.
+function treeLevels(word, own) {
+  const levels = word.levels.map((level) => ({ ...level }));
+  const home = levels.findIndex((level) => level.cut === word.cut);
+  if (home < 0) return [{ cut: word.cut, senses: own, home: true }];
+  Object.assign(levels[home], { senses: own, home: true });
+  const free = freeStyles(new Set(own.map((sense) => sense.style)));
+  const ownSense = senseOfEach(own);
+  const grow = (level, last) => {
+    const lastSense = senseOfEach(last.senses);
+    const [styles, branches] = [new Set([STRAY, undefined]), new Map()];
+    const groups = groupBy(word.uses.filter((use) => level.labels[use.index] >= 0), (use) => level.labels[use.index]);
+    level.senses = largestFirst(groups).map(([label, uses]) => {
+      const sense = { uses, keywords: level.keywords[label] ?? [], style: STRAY, title: "stray use" };
+      const within = largestFirst(groupBy(uses, (use) => ownSense.get(use))).filter(([each]) => each && !isStray(each));
+      const whole = within.filter(([each, shared]) => 2 * shared.length > each.uses.length).map(([each]) => each);
+      if (uses.length === 1 && !whole.length) return sense;
+      const inherited = largestFirst(groupBy(uses, (use) => lastSense.get(use)?.style))[0][0];
+      sense.style = styles.has(inherited) ? free.next().value : inherited;
+      styles.add(sense.style);
+      const parent = within[0]?.[0];
+      if (!parent) sense.title = "stray uses, joined";
+      else if (level.cut < word.cut || uses.length >= parent.uses.length) sense.title = (whole.length ? whole : [parent]).map((each) => each.title).join(" + ");
+      else sense.title = `${parent.title}, branch ${branches.set(parent, (branches.get(parent) ?? 0) + 1).get(parent)}`;
+      return sense;
+    });
   };
-  const severity = (pair) => Math.abs(pair.weight - SCALE.threshold);
-  const falling = (pairs, key) => pairs.sort((a, b) => key(b) - key(a) || b.votes.length - a.votes.length);
-  const lists = [
-    ["Against the senses", falling(word.pairs.filter((pair) => pair.conflict), severity)],
-    ["Annotators 2 or more points apart", falling(word.pairs.filter((pair) => range(pair) >= 2), range)],
-  ];
-  const row = (pair) => el("button.pick.conflict", { onclick: () => open(pair) },
-    pair.ends.map((use) => el("span", null, quote(use, 80), muted(chip(use.cluster)))),
-    el("span", null, el("b", null, `Weight ${pair.weight}`), el("br"),
-      muted(pair.votes.slice(0, 8).map((vote) => `${word.annotators[vote.annotator]}:\u00a0${judgmentText(vote.value)}`).join(", "),
-        pair.votes.length > 8 && " …")));
-  const place = el("div", { id: "conflicts" });
-  const draw = () => {
-    const pairs = lists[kind.selectedIndex][1];
-    fill(place, pairs.length ? paged(pairs, row, 8) : muted("There are none."));
-  };
-  const kind = select("conflict-kind", lists.map(([name, pairs]) => `${name} (${pairs.length})`), draw);
-  draw();
-  return [el("div.controls", null, labelled("Show", kind)), place];
+  for (let finer = home + 1; finer < levels.length; finer++) grow(levels[finer], levels[finer - 1]);
+  for (let coarser = home - 1; coarser >= 0; coarser--) grow(levels[coarser], levels[coarser + 1]);
+  return levels;
+}
+
+// Gives the word its `tree`, the `level` to show and its `senses`, and each use and pair what follows from those.
+function arrange(word, cut) {
+  const analysed = withLooks(analysedSenses(word), analysedSenses(word));
+  const { senses, moved, touched } = corrected(word, analysedSenses(word));
+  word.tree = treeLevels(word, withLooks(senses, analysed));
+  word.level = word.tree.find((level) => level.cut === cut) ?? word.tree.find((level) => level.home);
+  word.senses = word.level.senses;
+  word.asAnalysed = Boolean(word.level.home) && touched.size === 0;
+  const senseOf = senseOfEach(word.senses);
+  for (const use of word.uses) {
+    use.sense = senseOf.get(use) ?? null;
+    use.asAnalysed = Boolean(word.level.home) && !touched.has(use);
+    use.correction = word.level.home && (moved.has(use) || use.corrected === "moved") && "moved by hand";
+    const rival = senses.find((sense) => String(sense.number) === use.alternative);
+    use.rival = rival && !isStray(rival) ? rival.title : "some other sense";
+    use.doubtful = Boolean(use.sense) && use.asAnalysed && !use.correction && !word.stats.model_labelled &&
+      (known(use.probability) ? use.probability < DOUBTFUL_PROBABILITY : use.margin <= DOUBTFUL_MARGIN);
+  }
+  for (const sense of word.senses) sense.uses.sort(mostTypicalFirst).forEach((use, rank) => (use.rank = rank));
+  for (const pair of word.pairs) pair.conflict = conflicting(pair.ends, pair.weight);
 }

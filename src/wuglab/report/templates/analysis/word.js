@@ -1,6 +1,5 @@
 // The page of one word. Its data is parsed only when the page is opened.
-const DOUBTFUL_PROBABILITY = 0.9;
-const DOUBTFUL_MARGIN = 1;
+const WORD_NUMBERS = new Map(REPORT.words.map((word, number) => [word.lemma, number]));
 
 function readWord(number) {
   const data = JSON.parse(byId(`word-data-${number}`).textContent);
@@ -8,18 +7,10 @@ function readWord(number) {
     const names = Object.keys(columns);
     return columns[names[0]].map((_, row) => Object.fromEntries(names.map((name) => [name, columns[name][row]])));
   };
-  const [uses, pairs, senses] = [rows(data.uses), rows(data.pairs), []];
-  for (const use of uses) {
-    use.pairs = [];
-    use.searchable = `${use.text.join("")}\n${use.identifier}`.toLowerCase();
-    use.doubtful = use.cluster >= 0 &&
-      (known(use.probability) ? use.probability < DOUBTFUL_PROBABILITY : use.margin <= DOUBTFUL_MARGIN);
-    if (use.cluster >= 0) (senses[use.cluster] ??= []).push(use);
-  }
-  for (const members of senses) members.sort(mostTypicalFirst).forEach((use, rank) => (use.rank = rank));
+  const [uses, pairs] = [rows(data.uses), rows(data.pairs)];
+  uses.forEach((use, index) => Object.assign(use, { index, pairs: [], plain: use.text.join("") || use.identifier }));
   for (const pair of pairs) {
-    const ends = [uses[pair.first], uses[pair.second]];
-    Object.assign(pair, { ends, votes: [], judgments: [], conflict: conflicting(ends, pair.weight) });
+    Object.assign(pair, { ends: [uses[pair.first], uses[pair.second]], votes: [], judgments: [] });
     for (const use of pair.ends) use.pairs.push(pair);
   }
   for (const vote of rows(data.votes)) pairs[vote.pair].votes.push(vote);
@@ -27,58 +18,107 @@ function readWord(number) {
     pairs[judgment.pair].judgments.push({ ...judgment, name: data.annotators[judgment.annotator], comment: data.comments[row] });
   });
   const stats = REPORT.words[number];
-  return { ...data, uses, pairs, senses, stats, lemma: stats.lemma, changes: stats.changes };
+  const byIdentifier = new Map(uses.map((use) => [use.identifier, use]));
+  return { ...data, uses, pairs, byIdentifier, stats, lemma: stats.lemma, changes: stats.changes, supported: known(stats.senses) };
 }
 
-function facts(word) {
-  const { stats } = word;
-  const change = widestChange(word);
-  const fact = (name, value, detail) =>
-    known(value) && value !== "" && el("div", null, muted(name), el("b", null, value), muted(detail));
-  const unplaced = stats.excluded_nodes + stats.unjudged_nodes;
+function facts(word, change) {
+  const stats = word.asAnalysed ? word.stats : {};
+  const fact = (name, value, ...details) => known(value) && value !== "" &&
+    el("div", null, muted(name), el("b", null, value), details.filter(Boolean).map((detail) => muted(detail)));
+  const interval = (key) => known(change[`${key}_low`]) && `90%: ${range(change[`${key}_low`], change[`${key}_high`])}`;
+  const [strays, unplaced] = [word.senses.filter(isStray).length, word.uses.filter((use) => !use.sense).length];
   const probability = change.change_binary_probability;
-  const likeliest = Object.entries(word.senseCounts ?? {}).map(([count, share]) => `${count}: ${chance(share)}`);
-  const senses = fact("Senses", stats.senses, known(stats.senses_low) && `90% interval ${senseRange(stats) || stats.senses_low}`);
-  if (senses) senses.title = likeliest.join("\n");
+  const p = known(change.change_p) && `p ${change.change_p < 0.001 ? "" : "= "}${pValue(change.change_p)}`;
   return el("div.facts", null,
-    fact("Uses", whole(word.uses.length), unplaced > 0 && `${unplaced} without a sense`),
-    fact("Judged pairs", whole(word.pairs.length), counted(stats.conflicts, "conflict")),
-    senses,
-    fact("Expected ARI", fixed(stats.expected_ari), "1 is a perfect match"),
+    fact("Change in the corpus", fixed(change.corpus_change), [interval("corpus_change"), p].filter(Boolean).join(" · "),
+      NEEDS[change.needs] && `${NEEDS[change.needs]} would narrow it`),
+    fact("Graded change", fixed(change.change_graded), interval("change_graded"), "among these uses"),
+    fact("Binary change", change.change_binary ? `sense ${verdict(change).replace(" and", ",")}` : verdict(change), known(probability) && `chance of change ${chance(probability)}`),
+    !known(change.change_graded) && fact("COMPARE", fixed(change.COMPARE), "low suggests change"),
+    fact("Senses", word.supported ? word.senses.length - strays : null, strays > 0 && `and ${counted(strays, "stray use")}`, senseRange(stats) && `90%: ${senseRange(stats)}`),
+    fact("Expected ARI", fixed(stats.expected_ari), "1 is a perfect match with the true senses"),
     fact("Gold ARI", fixed(stats.gold_ari), `on ${stats.gold_uses} uses`),
     fact("Loss", REPORT.method === "exact" ? stats.loss : null, stats.proven ? "proven optimal" : `lower bound ${fixed(stats.lower_bound)}`),
-    fact("Graded change", fixed(change.change_graded), interval(change) ? `90% interval ${interval(change)}` : comparisonName(change)),
-    fact("Binary change", verdict(change), known(probability) && `chance of change ${chance(probability)}`));
+    fact("Uses", whole(word.uses.length), word.supported && unplaced > 0 && `${unplaced} without a sense`, counted(word.pairs.length, "judged pair")));
+}
+
+function notices(word, change, lacking) {
+  const texts = new Set(reasons(word.stats.note, change.grouping2 && change.note));
+  const doubts = reasons(change.fragile).filter((reason) => !texts.has(reason));
+  return [
+    lacking.length > 0 && `the link asks for what this word does not have: ${lacking.join(", ")}`,
+    word.stats.model_labelled && "model-labelled: no person judged this word, so its senses and change are a model's guess, without probabilities",
+    ...texts,
+    doubts.length > 0 && `fragile: ${doubts.join("; ")}`,
+  ].filter(Boolean).map((text) => el("p.notice", null, sentence(text)));
+}
+
+// It stands below the tree, so that choosing a cut moves nothing from under the pointer.
+function provisional(word) {
+  const again = (option) => ["For intervals and probabilities, run your command again with ", el("code", null, option), "."];
+  if (!word.level.home) return el("p.notice", null, `This page shows the cut at ${word.level.cut}. `, again(`--cut ${word.level.cut}`));
+  return !word.asAnalysed && el("p.notice", null, "These scores follow your corrections. ", again("--corrections"));
+}
+
+function changeTable(word, chosen) {
+  const choose = (row) => (event) => {
+    if (event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    remember(comparisonKey(row));
+    redraw();
+    scrollTo(0, 0);
+  };
+  const link = (row) => el("a", { href: wordLink(word, comparisonKey(row)), onclick: choose(row) }, comparisonName(row));
+  return table([
+    { name: "Periods", kind: "name", show: link },
+    ...CHANGE_COLUMNS,
+    numberColumn("EARLIER", "EARLIER", "The mean weight inside the earlier period"),
+    numberColumn("LATER", "LATER", "The mean weight inside the later period"),
+    REMARKS,
+  ], word.changes.map((change) => ({ ...shownChange(word, change), chosen: word.changes.length > 1 && change === chosen })), linkedRow);
+}
+
+function wordHeading(word, number, chosen) {
+  const kept = chosen === firstToLast(word) ? {} : comparisonKey(chosen);
+  const linkTo = (other) => wordLink(other, other.changes.some((change) => isComparison(change, kept.from, kept.to)) ? kept : {});
+  const step = (text, other) => other && el("a.button", { href: linkTo(other) }, text);
+  const jump = select("jump", REPORT.words.map((each) => each.lemma), () => (location.hash = linkTo(REPORT.words[jump.selectedIndex])), number);
+  const comparison = select("word-comparison", word.changes.map(comparisonName), () => {
+    remember(comparisonKey(word.changes[comparison.selectedIndex]));
+    redraw();
+  }, word.changes.indexOf(chosen));
+  jump.ariaLabel = "Go to a word";
+  return el("div.title", null, el("h2", null, word.lemma),
+    chosen.grouping2 && el("div.controls", { id: "compared" }, word.changes.length > 1 ? labelled("Periods", comparison) : `Periods ${comparisonName(chosen)}`),
+    el("div.controls", null, step("← Previous", REPORT.words[number - 1]), jump, step("Next →", REPORT.words[number + 1])));
 }
 
 function showWord(number) {
-  const word = readWord(number);
-  const change = widestChange(word);
-  const { element, open } = explorer(word);
-  const step = (text, other) => other && el("a.button", { href: wordLink(other) }, text);
-  const jump = select("jump", REPORT.words.map((each) => each.lemma), () => {
-    location.hash = wordLink(REPORT.words[jump.selectedIndex]);
-  }, number);
-  jump.ariaLabel = "Go to a word";
-  const notices = new Set(reasons(word.stats.note, change.grouping2 && change.note));
-  const doubts = reasons(change.fragile).filter((reason) => !notices.has(reason));
-  if (doubts.length) notices.add(`fragile: ${doubts.join("; ")}`);
-  const columns = [
-    { name: "Groupings", kind: "score", show: comparisonName },
-    ...CHANGE_COLUMNS,
-    numberColumn("EARLIER", "EARLIER", "The mean weight inside the earlier grouping"),
-    numberColumn("LATER", "LATER", "The mean weight inside the later grouping"),
-    REMARKS,
-  ];
+  const [word, asked] = [readWord(number), settings()];
+  arrange(word, parseFloat(asked.get("cut")));
+  const wanted = word.changes.find((each) => isComparison(each, asked.get("from"), asked.get("to")));
+  const chosen = wanted ?? firstToLast(word);
+  const change = shownChange(word, chosen);
+  word.subtitles = [chosen !== firstToLast(word) && comparisonName(chosen), !word.level.home && `cut ${word.level.cut}`];
+  const renewTools = () => {
+    for (const place of document.querySelectorAll(".card .tools")) {
+      fill(place, senseTools(word, word.senses.find((sense) => sense.number === Number(place.dataset.sense))));
+    }
+  };
+  const { element, open, lacking, bySense } = explorer(word, renewTools);
+  if (asked.has("from") && !wanted) lacking.push(`periods “${asked.get("from")}” and “${asked.get("to")}”`);
+  if (asked.has("cut") && word.level.cut !== Number(asked.get("cut"))) lacking.push(`cut ${asked.get("cut")}`);
+  const hasSenses = word.senses.length > 0;
   fill(byId("word-view"),
-    el("div.title", null, el("h2", null, word.lemma),
-      el("div.controls", null, step("← Previous", REPORT.words[number - 1]), jump, step("Next →", REPORT.words[number + 1]))),
-    facts(word),
-    [...notices].map((text) => el("p.notice", null, `${text[0].toUpperCase()}${text.slice(1)}.`)),
+    wordHeading(word, number, chosen),
+    facts(word, change),
+    notices(word, word.level.home ? change : chosen, lacking),
+    hasSenses && word.tree.length > 1 && senseTree(word, chosen),
+    provisional(word),
     element,
-    word.stats.senses > 0 && [el("h3", null, "Sense frequencies", word.senses.length > 100 && " (the first 100)"), frequencies(word)],
-    change.grouping2 && [el("h3", null, "Change"), table(columns, word.changes, fragileClass)],
-    word.stats.senses > 0 && [el("h3", null, "The uses of each sense"), senseCards(word, open)],
-    el("h3", null, "Conflicting judgments"),
-    conflictLists(word, open));
+    hasSenses && [el("h3", null, "Sense frequencies"), word.periods.length > 2 && sharesPanel(word), frequencies(word, change)],
+    change.grouping2 && [el("h3", null, "Change"), changeTable(word, chosen)],
+    hasSenses && [el("h3", null, "The uses of each sense"), senseCards(word, change, open, bySense)],
+    word.pairs.length > 0 && [el("h3", null, "Conflicting judgments"), conflictLists(word, open)]);
 }

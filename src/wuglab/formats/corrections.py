@@ -1,0 +1,122 @@
+"""The file in which a report saves a reader's names and corrections. docs/analyze.md describes it."""
+
+import json
+from collections.abc import Container, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wuglab.errors import InputError
+from wuglab.formats import limits
+from wuglab.formats.files import PathLike
+from wuglab.formats.text import clean, shown
+
+FORMAT, VERSION = "wuglab corrections", 1
+ACTIONS = ("start", "merge", "split", "move")
+MAX_STEPS = 5_000
+
+
+class Step(NamedTuple):
+    """`uses` join `others`, or for a split, leave them. A start lists the uses that the reader saw."""
+
+    action: str
+    uses: list[str]
+    others: list[str]
+
+
+class Name(NamedTuple):
+    name: str
+    uses: list[str]
+
+
+class WordCorrections(NamedTuple):
+    """`names` is None where the file says nothing about names."""
+
+    steps: list[Step]
+    names: list[Name] | None
+
+
+@dataclass(frozen=True)
+class Corrections:
+    words: dict[str, WordCorrections] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        words = {
+            lemma: {
+                key: [part._asdict() for part in parts]
+                for key, parts in word._asdict().items()
+                if parts is not None
+            }
+            for lemma, word in self.words.items()
+        }
+        return {"format": FORMAT, "version": VERSION, "words": words}
+
+
+def read_corrections(source: PathLike | Mapping[str, Any], lemmas: Container[str]) -> Corrections:
+    """From a file, or from what such a file holds."""
+    path = None if isinstance(source, Mapping) else Path(source)
+    content: Any = source
+    if path:
+        limits.check(path.stat().st_size, limits.TABLE_BYTES, "bytes", str(path))
+        try:
+            content = json.loads(path.read_bytes())
+        except (ValueError, RecursionError) as error:
+            message = f"is no file of corrections, as the report saves them: {getattr(error, 'msg', error)}"
+            raise InputError(message, path, getattr(error, "lineno", None)) from None
+    try:
+        corrections = _corrections(content)
+    except InputError as error:
+        raise InputError(error.message, path) from None
+    if corrections.words and not any(lemma in lemmas for lemma in corrections.words):
+        raise InputError(
+            f"corrects other words than those loaded, such as {shown(min(corrections.words))}", path
+        )
+    return corrections
+
+
+def _corrections(content: Any) -> Corrections:
+    if not isinstance(content, Mapping) or content.get("format") != FORMAT:
+        raise InputError("is no file of corrections, as the report saves them")
+    if _part(content, "version", int, "the file") > VERSION:
+        raise InputError("comes from a newer wuglab; upgrade to read it")
+    words = _part(content, "words", Mapping, "the file")
+    return Corrections({clean(lemma): _word(word, shown(lemma)) for lemma, word in words.items()})
+
+
+def _word(content: Any, lemma: str) -> WordCorrections:
+    steps, names = (_part(content, key, list, lemma, []) for key in ("steps", "names"))
+    if len(steps) + len(names) > MAX_STEPS:
+        raise InputError(f"{lemma} has more than {MAX_STEPS:,} corrections")
+    return WordCorrections(
+        [_step(step, f"step {number} of {lemma}") for number, step in enumerate(steps, 1)],
+        [_name(name, f"name {number} of {lemma}") for number, name in enumerate(names, 1)]
+        if "names" in content
+        else None,
+    )
+
+
+def _step(content: Any, place: str) -> Step:
+    action = _part(content, "action", str, place)
+    if action not in ACTIONS:
+        raise InputError(f"{place} has the action {shown(action)}; choose from {', '.join(ACTIONS)}")
+    return Step(action, _identifiers(content, "uses", place), _identifiers(content, "others", place, []))
+
+
+def _name(content: Any, place: str) -> Name:
+    name = _part(content, "name", str, place).encode(errors="replace").decode()
+    return Name(" ".join(name.split()), _identifiers(content, "uses", place))
+
+
+def _identifiers(content: Any, key: str, place: str, default: list[str] | None = None) -> list[str]:
+    identifiers = _part(content, key, list, place, default)
+    if not all(isinstance(identifier, str) for identifier in identifiers):
+        raise InputError(f'{place} needs identifiers in quotation marks under "{key}"')
+    return list(identifiers)
+
+
+def _part(content: Any, key: str, kind: type, place: str, default: Any = None) -> Any:
+    value = content.get(key, default) if isinstance(content, Mapping) else None
+    if not isinstance(value, kind):
+        wanted = {int: "a number", str: "a text", list: "a list"}.get(kind, "a table of words")
+        raise InputError(f'{place} needs {wanted} under "{key}"')
+    return value

@@ -1,0 +1,61 @@
+"""Which annotators stand out, by one rule and with the evidence for it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wuglab.data.display import counted
+
+FEW_SHARED = 30
+RELIABLE = 0.7
+"""People stand out when the whole interval of their reliability lies below this."""
+AGREEMENT_GAP = 0.2
+STRICTNESS_GAP = 0.4
+
+
+def standings(annotators: pd.DataFrame) -> pd.DataFrame:
+    """The table with `standing` in a few words, `stands_out` with its `evidence`, and `too_early`."""
+    rule = _by_reliability if "reliability_high" in annotators else _by_agreement
+    rows = [rule(row, annotators.drop(index=index)) for index, row in annotators.iterrows()]
+    table = pd.DataFrame(rows, annotators.index, ["standing", "evidence"], object)
+    early = table.standing == _TOO_EARLY[0]
+    return annotators.join(table).assign(stands_out=table.evidence != "", too_early=early)
+
+
+_TOO_EARLY, _USUAL = ("too little evidence", ""), ("like the others", "")
+
+
+def _by_reliability(person: Any, others: pd.DataFrame) -> tuple[str, str]:
+    if person.reliability_high < RELIABLE:
+        return "often answers at random", (
+            f"of {counted(person.judgments, 'judgment')}, about {1 - person.reliability:.0%} look random "
+            f"(90% interval {1 - person.reliability_high:.0%} to {1 - person.reliability_low:.0%})"
+        )
+    return _by_shift(person, others) if person.reliability_low >= RELIABLE else _TOO_EARLY
+
+
+def _by_agreement(person: Any, others: pd.DataFrame) -> tuple[str, str]:
+    peers = others.kri[others.overlap >= FEW_SHARED].dropna()
+    # Of two people who disagree, nothing says which is off.
+    if person.overlap < FEW_SHARED or pd.isna(person.kri) or len(peers) < 2:
+        return _TOO_EARLY
+    if peers.median() - person.kri > max(AGREEMENT_GAP, 2 / np.sqrt(person.overlap)):
+        return "agrees less", (
+            f"agreement {person.kri:z.2f} on {counted(person.overlap, 'shared pair')}, where the others "
+            f"have about {peers.median():z.2f}"
+        )
+    return _by_shift(person, others)
+
+
+def _by_shift(person: Any, others: pd.DataFrame) -> tuple[str, str]:
+    shift = person["shift"]
+    if (
+        len(others) < 2
+        or person.overlap < FEW_SHARED
+        or abs(shift) <= max(STRICTNESS_GAP, 3 / np.sqrt(person.overlap))
+    ):
+        return _USUAL
+    side = "higher" if shift > 0 else "lower"
+    pairs = counted(person.overlap, "shared pair")
+    return f"judges {side}", f"judges {abs(shift):.1f} points {side} than the others, on {pairs}"

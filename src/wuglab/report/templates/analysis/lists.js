@@ -1,0 +1,87 @@
+// The parts of a word's page below the graph: frequencies, examples and conflicts.
+const MAX_FREQUENCY_ROWS = 100;
+const mostDoubtfulFirst = (a, b) => (a.probability ?? 0) - (b.probability ?? 0) || a.margin - b.margin;
+const events = (change, sense) => ["gained", "lost"].map((event) => change[event]?.includes(sense) && [" ", tag(event)]);
+const keywordList = (sense) => sense.keywords?.length > 0 && el("span.keywords", { dir: "auto" }, sense.keywords.join(", "));
+
+function frequencies(word, change) {
+  const tally = (uses) => groupBy(uses, (use) => use.grouping);
+  const totals = tally(word.uses.filter((use) => use.sense));
+  const senses = word.senses.filter((sense) => !isStray(sense));
+  const rest = (title, members) => (members.length ? [{ title, style: STRAY, uses: members.flatMap((sense) => sense.uses) }] : []);
+  const rows = [
+    ...senses.slice(0, MAX_FREQUENCY_ROWS),
+    ...rest(`${senses.length - MAX_FREQUENCY_ROWS} smaller senses`, senses.slice(MAX_FREQUENCY_ROWS)),
+    ...rest("stray uses", word.senses.filter(isStray)),
+  ].map((sense, place) => ({ sense, place, size: sense.uses.length, counts: tally(sense.uses) }));
+  const periodColumn = (period) => {
+    const count = (row) => row.counts.get(period)?.length ?? 0;
+    const show = (row) => {
+      const share = percent(count(row) / (totals.get(period)?.length ?? 1));
+      const style = `background: linear-gradient(90deg, ${colour(row.sense.style)} ${share}, var(--wash) 0)`;
+      return [count(row), muted(` (${share})`), word.periods.length <= 4 && el("span.bar", { style })];
+    };
+    return { name: `Period ${periodName(period)}`, kind: "number score", sort: count, show };
+  };
+  const example = (row) => row.sense.style !== STRAY && quote(row.sense.uses[0], { reach: 40 });
+  return table([
+    { name: "Sense", kind: "name", sort: (row) => -row.place, show: (row) => [senseChip(row.sense), events(change, row.sense), keywordList(row.sense)] },
+    numberColumn("Uses", "size", null, String),
+    ...word.periods.map(periodColumn),
+    ...(word.periods.length <= 2 ? [{ name: "Example", kind: "wide", show: example }] : []),
+  ], rows);
+}
+
+function senseCards(word, change, open, way) {
+  const uses = (members, first) => paged(members, (use) => useButton(use, open, { way }), first);
+  const card = (style, title, ...content) =>
+    el("div.card", { style: `border-left-color: ${colour(style)}` }, el("h4", null, title), content);
+  const senseCard = (sense) => {
+    const sure = sense.uses.filter((use) => !use.doubtful).length;
+    // Where few uses or none are sure, the best of the others stand for the sense.
+    const best = sense.uses.slice(0, Math.max(sure, Math.min(3, Math.ceil(sense.uses.length / 2))));
+    const worst = sense.uses.slice(best.length).sort(mostDoubtfulFirst);
+    const title = [senseChip(sense), muted(` ${counted(sense.uses.length, "use")}`), events(change, sense), keywordList(sense)];
+    return card(sense.style, title, word.level.home && el("div.tools", { "data-sense": sense.number }, senseTools(word, sense)),
+      el(worst.length ? "div.columns" : "div", null,
+        el("div", null, el("h5", null, sure ? "Most typical" : "Most typical, though all are in doubt"), uses(best, 3)),
+        worst.length > 0 && el("div", null, el("h5", null, "Most doubtful"), uses(worst, 3))));
+  };
+  const rest = (style, title, explanation, members) => members.length > 0 &&
+    card(style, [title, muted(` ${counted(members.length, "use")}`)], muted(explanation), uses(members, 3));
+  const advice = word.level.home
+    ? "Name a sense, merge it into another, or split off a branch or what you searched for. To move a use, click it."
+    : "To name or correct senses, go back to the cut of this analysis. The branches of finer cuts can be split off there.";
+  return [
+    el("p.muted", null, advice),
+    paged(word.senses.filter((sense) => !isStray(sense)), senseCard, 12, "more senses"),
+    rest(STRAY, "Stray uses", "Each shares its sense with no other use.", word.senses.filter(isStray).flatMap((sense) => sense.uses)),
+    rest(NONE, "Without a sense", null, word.uses.filter((use) => !use.sense)),
+  ];
+}
+
+function conflictLists(word, open) {
+  const spread = (pair) => {
+    const values = pair.votes.map((vote) => vote.value).filter(known);
+    return Math.max(...values) - Math.min(...values);
+  };
+  const severity = (pair) => Math.abs(pair.weight - SCALE.threshold);
+  const falling = (pairs, key) => pairs.sort((a, b) => key(b) - key(a) || b.votes.length - a.votes.length);
+  const lists = [
+    word.supported && ["Against the senses", falling(word.pairs.filter((pair) => pair.conflict), severity)],
+    ["Annotators 2 or more points apart", falling(word.pairs.filter((pair) => spread(pair) >= 2), spread)],
+  ].filter(Boolean);
+  const row = (pair) => el("button.pick.conflict", { onclick: () => open(pair) },
+    pair.ends.map((use) => el("span", null, quote(use, { reach: 80 }), word.supported && muted(senseChip(use.sense)))),
+    el("span", null, el("b", null, `Weight ${pair.weight}`), el("br"),
+      muted(pair.votes.slice(0, 8).map((vote) => `${word.annotators[vote.annotator]}:\u00a0${judgmentText(vote.value)}`).join(", "),
+        pair.votes.length > 8 && " …")));
+  const place = el("div", { id: "conflicts" });
+  const draw = () => {
+    const pairs = lists[kind.selectedIndex][1];
+    fill(place, pairs.length ? paged(pairs, row, 8) : muted("There are none."));
+  };
+  const kind = select("conflict-kind", lists.map(([name, pairs]) => `${name} (${pairs.length})`), draw);
+  draw();
+  return [el("div.controls", null, labelled("Show", kind)), place];
+}

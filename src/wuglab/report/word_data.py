@@ -1,0 +1,87 @@
+"""What the report's script knows about a word. It goes column by column, which keeps the file small."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from wuglab.analysis import Analysis
+from wuglab.data import Use
+from wuglab.measures.spread import pair_of_judgment
+from wuglab.report.layout import layout
+from wuglab.report.palette import PALETTE
+from wuglab.report.shares import sense_shares
+
+# Releases fill the comment column with these where there is none.
+_NO_COMMENT = {"", "-", "comment"}
+_ALWAYS = ("identifier", "grouping", "excluded", "type", "gold")
+_OF_SENSES = ("cluster", "typicality", "margin", "corrected")
+_PROBABILITIES = ("probability", "alternative", "alternative_probability")
+
+
+def word_data(analysis: Analysis, name: str, supported: bool) -> dict[str, Any]:
+    """Where the judgments cannot show senses, the page gets none."""
+    word, senses = analysis.dataset[name], analysis.senses[name]
+    graph, rows = word.graph, word.judgments
+    table = analysis.clusters[name].filter(_ALWAYS + (_OF_SENSES + _PROBABILITIES) * supported)
+    x, y = layout(word, senses if supported else None).T
+    return {
+        "periods": list(word.groupings),
+        "annotators": rows.annotators,
+        **(_senses(analysis, name) if supported else {"levels": []}),
+        "uses": {
+            **{column: _column(table[column].to_numpy()) for column in table},
+            "text": [_text(use) for use in word.uses],
+            "date": [use.extra.get("date", "").strip() for use in word.uses],
+            "x": _column(x),
+            "y": _column(y),
+        },
+        "pairs": {
+            "first": graph.first.tolist(),
+            "second": graph.second.tolist(),
+            "weight": _column(graph.weight),
+        },
+        "votes": {name: _column(column) for name, column in graph.votes._asdict().items()},
+        "judgments": {
+            "pair": pair_of_judgment(word).tolist(),
+            "annotator": rows.annotator.tolist(),
+            "value": _column(rows.value),
+            "round": rows.round.tolist(),
+        },
+        "comments": {
+            row: text
+            for row, text in enumerate(rows.extra.get("comment", ()))
+            if text.strip() not in _NO_COMMENT
+        },
+    }
+
+
+def _senses(analysis: Analysis, name: str) -> dict[str, Any]:
+    word, senses = analysis.dataset[name], analysis.senses[name]
+    data: dict[str, Any] = {"names": dict(senses.names), "keywords": analysis.keywords[name], "levels": []}
+    if len(word.groupings) > 2 and senses.posterior is not None:
+        shares = sense_shares(word, senses)._asdict()
+        data["shares"] = [
+            {key: _column(values[:, sense]) for key, values in shares.items()}
+            for sense in range(min(len(senses.sizes), len(PALETTE)))
+        ]
+    return data
+
+
+def _text(use: Use) -> list[str]:
+    """The context in five parts, cut at sentence and target, since scripts count characters differently."""
+    start, end = use.target or (0, 0)
+    opening, closing = use.sentence or (0, len(use.context))
+    cuts = [0, min(opening, start), start, end, max(closing, end), len(use.context)]
+    return [use.context[a:b] for a, b in pairwise(cuts)]
+
+
+def _column(values: np.ndarray) -> list[Any]:
+    """JSON has no NaN, and whole numbers are shorter without their point."""
+    if values.dtype.kind != "f":
+        return list(values.tolist())
+    column = values.round(3).astype(object)
+    whole = values % 1 == 0
+    column[whole] = values[whole].astype(np.int64)
+    column[np.isnan(values)] = None
+    return list(column.tolist())

@@ -1,0 +1,179 @@
+"""The figures of one word. `keywords` label the senses that have no name; by default, they are found here."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from wuglab import text
+from wuglab.arrays import Ints
+from wuglab.clustering import Senses
+from wuglab.data import Word
+from wuglab.errors import require, unknown
+from wuglab.measures.conflicts import conflicting_pairs
+from wuglab.report.figures import GREY, MARKERS, PALETTE, literal, new_figure
+from wuglab.report.labels import period_names, sense_label
+from wuglab.report.layout import layout
+from wuglab.report.shares import sense_shares
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Keywords = Mapping[int, Sequence[str]] | None
+
+# Five shapes against eight colours tell 40 senses apart. The report's script uses the same.
+_SHAPES = 5
+_LEGEND_SENSES = 16
+
+
+class _Group(NamedTuple):
+    label: str
+    senses: Ints
+    colour: str
+    marker: str
+
+
+def graph_figure(
+    word: Word, senses: Senses | None, grouping: str | None = None, keywords: Keywords = None
+) -> "Figure":
+    """The usage graph as the report draws it, without unrelated pairs between senses."""
+    from matplotlib.collections import LineCollection
+
+    if grouping is not None and grouping not in word.groupings:
+        raise unknown("grouping", grouping, word.groupings)
+    graph = word.graph
+    labels = np.full(graph.size, -1) if senses is None else senses.assignment
+    shown = np.ones(graph.size, np.bool_) if grouping is None else word.groupings[grouping]
+    points, conflict = layout(word, senses), conflicting_pairs(word, labels)
+    related = (graph.weight >= word.scale.threshold) & ~conflict
+    figure, axes = new_figure(width=8, height=5)
+    for chosen, colour, label in ((related, "#707880", "related"), (conflict, PALETTE[5], "conflict")):
+        pairs = chosen & shown[graph.first] & shown[graph.second]
+        lines = np.stack((points[graph.first[pairs]], points[graph.second[pairs]]), axis=1)
+        opacity = min(0.6, 9 / np.sqrt(related.sum() + 1))
+        axes.add_collection(LineCollection(list(lines), colors=colour, linewidths=0.6, alpha=opacity))
+        if pairs.any():
+            axes.plot([], [], color=colour, linewidth=0.8, label=label)
+    size = np.clip(8000 / max(graph.size, 1), 2, 70)
+    groups = [] if senses is None else _groups(word, senses, keywords, _LEGEND_SENSES)
+    for group in (*groups, _Group("no sense", np.array([-1]), "white", "o")):
+        if (chosen := shown & np.isin(labels, group.senses)).any():
+            look = {
+                "c": group.colour,
+                "marker": group.marker,
+                "edgecolors": GREY if group.colour == "white" else "white",
+            }
+            axes.scatter(
+                *points[chosen].T,
+                size,
+                linewidths=0.6,
+                zorder=3,
+                label=f"{group.label} ({chosen.sum()})",
+                **look,
+            )
+    axes.update_datalim(points)
+    period = "" if grouping is None else f", period {literal(period_names([word])[grouping])}"
+    axes.set(aspect="equal", title=_title(word, senses) + period)
+    axes.set_axis_off()
+    _add_legend(figure, [*axes.lines, *axes.collections[2:]])
+    return figure
+
+
+def frequency_figure(word: Word, senses: Senses, keywords: Keywords = None) -> "Figure":
+    """The share of each sense in each period, as stacked bars."""
+    require(bool(word.groupings), f"the uses of {word.name} have no groupings")
+    shares = np.nan_to_num(sense_shares(word, senses).share)
+    figure, axes = new_figure(width=min(4.5 + 0.6 * len(shares), 13), height=3.2)
+    bottom = np.zeros(len(shares))
+    for group in _groups(word, senses, keywords, len(PALETTE)):
+        share = shares[:, group.senses].sum(1)
+        axes.bar(
+            range(len(shares)),
+            share,
+            0.7,
+            bottom,
+            color=group.colour,
+            edgecolor="white",
+            linewidth=0.4,
+            label=group.label,
+        )
+        bottom = bottom + share
+    _label_periods(axes, word, 60, 2)
+    axes.set(ylim=(0, 1), xlabel="Period", ylabel="Share of uses", title=_title(word, senses))
+    axes.grid(False, axis="x")
+    _add_legend(figure, axes.containers[::-1])
+    return figure
+
+
+def shares_figure(word: Word, senses: Senses, keywords: Keywords = None) -> "Figure":
+    """The share of each of the largest senses over the periods, with 90% bands where there is a posterior."""
+    require(bool(word.groupings), f"the uses of {word.name} have no groupings")
+    share, low, high = sense_shares(word, senses)
+    figure, axes = new_figure(width=8.5, height=3.8)
+    periods, banded = np.arange(len(share)), bool((high > low).any())
+    for group in _groups(word, senses, keywords, len(PALETTE)):
+        if group.colour in PALETTE:
+            (sense,) = group.senses
+            axes.plot(
+                periods,
+                share[:, sense],
+                color=group.colour,
+                marker=group.marker,
+                markersize=4,
+                label=group.label,
+            )
+            axes.fill_between(
+                periods, low[:, sense], high[:, sense], color=group.colour, alpha=0.18, linewidth=0
+            )
+    _label_periods(axes, word, 20, 5)
+    axes.set(
+        ylim=(-0.02, 1.02),
+        xlabel="Period",
+        ylabel="Share of uses" + ", with 90% bands" * banded,
+        title=_title(word, senses),
+    )
+    _add_legend(figure, list(axes.lines))
+    return figure
+
+
+def _groups(word: Word, senses: Senses, keywords: Keywords, most: int) -> list[_Group]:
+    """The largest senses, then the smaller ones together, then the stray uses."""
+    keywords = text.keywords(word, senses.assignment) if keywords is None else keywords
+    stray = senses.sizes == 1
+    stray[list(senses.names)] = False
+    supported = np.flatnonzero(~stray)
+    groups = [
+        _Group(
+            literal(sense_label(senses, sense, keywords.get(sense, ()))),
+            np.array([sense]),
+            PALETTE[sense % len(PALETTE)],
+            MARKERS[sense % _SHAPES],
+        )
+        for sense in supported[:most].tolist()
+    ]
+    groups.append(_Group("smaller senses", supported[most:], "#666666", "s"))
+    groups.append(_Group("stray uses", np.flatnonzero(stray), GREY, "o"))
+    return [group for group in groups if len(group.senses)]
+
+
+def _title(word: Word, senses: Senses | None) -> str:
+    guessed = senses is not None and senses.posterior is not None and not len(word.judgments)
+    return literal(word.name) + " (model-labelled)" * guessed
+
+
+def _label_periods(axes: Any, word: Word, most: int, upright: int) -> None:
+    names = period_names([word])
+    labels = [literal(names[period]) for period in word.groupings]
+    step = 1 + len(labels) // most
+    if len(labels) <= upright:
+        axes.set_xticks(range(len(labels)), [label.replace(" (", "\n(") for label in labels])
+    else:
+        axes.set_xticks(range(0, len(labels), step), labels[::step], rotation=45, ha="right")
+
+
+def _add_legend(figure: "Figure", artists: list[Any]) -> None:
+    # matplotlib leaves out a label that begins with an underscore.
+    labels = [re.sub("^_", " _", artist.get_label()) for artist in artists]
+    if artists:
+        figure.legend(artists, labels, loc="outside right center", frameon=False, fontsize=8)
