@@ -114,7 +114,7 @@ def test_clicks_show_uses_and_pairs(report, offline):
     assert offline.text_content("#reader p mark") == word.uses[3].context[slice(*word.uses[3].target)]
 
     # One pair's line can hide another's, so the test asks which pair it hit.
-    points = layout(word, analysis.senses[name])
+    points = layout(word, analysis.senses[name].assignment)
     first, second = word.graph.first, word.graph.second
     room = np.linalg.norm((points[first] + points[second])[:, None] / 2 - points, axis=2).min(1)
     click_at(
@@ -177,7 +177,7 @@ def test_a_reason_is_given_once(tmp_path, offline, monkeypatch):
 def test_the_layout_keeps_uses_apart_and_senses_together(report):
     analysis, _, name = report
     labels = analysis.senses[name].assignment
-    points = layout(analysis.dataset[name], analysis.senses[name])
+    points = layout(analysis.dataset[name], labels)
     distance = np.linalg.norm(points[:, None] - points, axis=2) + 99 * np.eye(len(points))
     assert distance.min() > 0.5
     assert (labels[distance.argmin(1)] == labels).mean() > 0.85

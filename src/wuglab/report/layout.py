@@ -9,7 +9,6 @@ import math
 import numpy as np
 
 from wuglab.arrays import Floats, Ints
-from wuglab.clustering import Senses
 from wuglab.data import Word
 from wuglab.kernels import kernel
 
@@ -19,9 +18,8 @@ _REACH = 1.5
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
-def layout(word: Word, senses: Senses | None) -> Floats:
+def layout(word: Word, labels: Ints) -> Floats:
     """A point for each use, about one unit from the next. Stray uses share a disc, as do unplaced ones."""
-    labels = np.zeros(len(word.ids), np.int64) if senses is None else senses.assignment
     stray = np.bincount(labels + 1)[labels + 1] == 1
     last = labels.max(initial=0)
     disc = np.unique(np.select([labels < 0, stray], [last + 2, last + 1], labels), return_inverse=True)[1]

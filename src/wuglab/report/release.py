@@ -87,8 +87,7 @@ def _tables(analysis: Analysis) -> Iterator[tuple[str, pd.DataFrame]]:
     if scored.any() and not scored.all():
         yield "opt/unscored", groupings[~scored].drop(columns=_CHANGE)
     yield "opt/stats", analysis.stats
-    details = pd.concat(analysis.clusters, names=["lemma", None]).reset_index("lemma")
-    yield "opt/use_details", details
+    yield "opt/use_details", analysis.uses.drop(columns=["context", "sentence", "token"])
     yield "opt/sense_inventory", analysis.inventory
     if len(analysis.correction_record):
         yield "opt/corrections", analysis.correction_record

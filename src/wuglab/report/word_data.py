@@ -24,7 +24,7 @@ def word_data(analysis: Analysis, name: str, supported: bool) -> dict[str, Any]:
     word, senses = analysis.dataset[name], analysis.senses[name]
     graph, rows = word.graph, word.judgments
     table = analysis.clusters[name].filter(_ALWAYS + (_OF_SENSES + _PROBABILITIES) * supported)
-    x, y = layout(word, senses if supported else None).T
+    x, y = layout(word, senses.assignment * supported).T
     return {
         "periods": list(word.groupings),
         "annotators": rows.annotators,

@@ -45,7 +45,7 @@ def graph_figure(
     graph = word.graph
     labels = np.full(graph.size, -1) if senses is None else senses.assignment
     shown = np.ones(graph.size, np.bool_) if grouping is None else word.groupings[grouping]
-    points, conflict = layout(word, senses), conflicting_pairs(word, labels)
+    points, conflict = layout(word, labels * (senses is not None)), conflicting_pairs(word, labels)
     related = (graph.weight >= word.scale.threshold) & ~conflict
     figure, axes = new_figure(width=8, height=5)
     for chosen, colour, label in ((related, "#707880", "related"), (conflict, PALETTE[5], "conflict")):
