@@ -1,0 +1,63 @@
+"""The dashboard's senses, change and reliabilities."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from studies import make_data, true_answer, work
+
+import wuglab
+from wuglab.data import Use, Word
+from wuglab.study import Desk, Planner, Store
+
+
+def noisy(seed, share):
+    rng = np.random.default_rng(seed)
+    return lambda text: int(rng.integers(0, 5)) if rng.random() < share else true_answer(text)
+
+
+def test_analyze_on_an_export_gives_the_dashboard_s_senses_and_change(tmp_path):
+    with Store.create(tmp_path / "study.db", make_data("bank", "cell", uses=25, senses=3)) as store:
+        planner = Planner(store)
+        for seed, name in enumerate(["zoe", "mia", "abe", "gone"]):
+            desk = Desk(store, store.people.invite(name))
+            assert len(work(desk, planner, 45, noisy(seed, 0.4))) == 45
+        store.people.set_aside("gone")
+        store.drop_use("bank", "bank-id3")
+        planner.assess()
+        store.export(tmp_path / "release")
+        analysis = wuglab.analyze(tmp_path / "release")
+        for word, row in zip(store.overview(), analysis.overview.itertuples(), strict=True):
+            senses = analysis.senses[word.name]
+            assert store.senses(word.name) == dict(zip(senses.ids, senses.assignment))
+            shown = (
+                row.senses,
+                row.expected_ari,
+                row.change_graded,
+                row.change_graded_low,
+                row.change_graded_high,
+            )
+            assert word.findings[1:] == pytest.approx(shown, abs=1e-3)
+            assert row.expected_ari < 0.99  # doubtful enough that another chain would differ
+
+
+def test_the_number_of_senses_is_shown_only_once_it_is_steady(tmp_path):
+    with Store.create(tmp_path / "study.db", make_data(uses=40, senses=3)) as store:
+        planner, desk, shown = Planner(store), Desk(store, store.people.invite("anna")), []
+        while work(desk, planner, 10):
+            planner.assess()
+            (word,) = store.overview()
+            shown.append(word.findings.senses if word.settled else None)
+    assert shown[0] is None and shown[-1] == 3
+    assert all(abs(one - other) <= 2 for one, other in pairwise(filter(None, shown)))
+
+
+def test_senses_get_keywords(tmp_path):
+    uses = [
+        Use(str(n), context=f"{n} bank {('river', 'money')[n % 2]} {chr(97 + n)}", target=(2, 6))
+        for n in range(10)
+    ]
+    rows = [(one, other, "a", 1 if (one + other) % 2 else 4) for one in range(10) for other in range(one)]
+    with Store.create(tmp_path / "study.db", {"bank": Word.from_judgments(rows, uses, "bank")}) as store:
+        Planner(store).assess()
+        assert store.keywords("bank")[store.senses("bank")["0"]] == ["river"]
