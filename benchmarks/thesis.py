@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from common import SHARED, show, timed
 from joblib import Parallel, delayed
+from thesis_reference import beside_reference
 
 from wuglab.reproduce.thesis import COARSE_REPEATS, thesis_grid
 from wuglab.reproduce.thesis_claims import conclusions
-from wuglab.reproduce.thesis_reference import beside_reference
 from wuglab.simulation import coarse_worlds, simulate_study
 
 REFERENCE = SHARED / "reference/thesis-curves.tsv"

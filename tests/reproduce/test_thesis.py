@@ -1,10 +1,10 @@
 import numpy as np
 import pandas as pd
+from thesis_reference import SIMPLE_SAMPLERS, beside_reference
 
 from wuglab.cli import main
 from wuglab.reproduce import thesis
 from wuglab.reproduce.thesis_claims import CLAIMS, conclusions
-from wuglab.reproduce.thesis_reference import SIMPLE_SAMPLERS, beside_reference
 from wuglab.simulation import Grid, coarse_worlds, run_grid
 
 

@@ -1,7 +1,7 @@
 """A fitted block model: its blocks, their distributions and its predictions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,6 +12,7 @@ from wuglab.arrays import Floats, Ints, number_by_size
 from wuglab.blocks.description import CodedGraph
 from wuglab.blocks.ensemble import Ensemble, sample_ensemble
 from wuglab.blocks.families import FAMILIES, Coding, cell_counts, check_model, fitted_curves
+from wuglab.blocks.storage import fields_to_json, read_fields
 from wuglab.data import Dataset, Scale, Word
 from wuglab.errors import require
 from wuglab.parallel import Progress, map_threads
@@ -71,18 +72,14 @@ class BlockModel:
         return result
 
     def to_json(self) -> str:
-        from wuglab.blocks.storage import model_to_json
-
-        return model_to_json(self)
+        return fields_to_json(asdict(self))
 
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_text(self.to_json(), "utf-8")
 
     @staticmethod
     def load(path: str | PathLike[str]) -> "BlockModel":
-        from wuglab.blocks.storage import read_model
-
-        return read_model(path)
+        return BlockModel(**read_fields(path))
 
     @cached_property
     def _index(self) -> dict[str, int]:

@@ -1,7 +1,6 @@
 """Block models as JSON. docs/block-models.md describes the format."""
 
 import json
-from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,6 @@ import numpy as np
 from wuglab.arrays import Floats, Ints
 from wuglab.blocks.ensemble import Ensemble
 from wuglab.blocks.families import check_model
-from wuglab.blocks.model import BlockModel
 from wuglab.data import Scale
 from wuglab.errors import InputError, require
 
@@ -19,12 +17,13 @@ FORMAT, VERSION = "wuglab-block-model", 1
 MAX_CLASSES = 64
 
 
-def model_to_json(model: BlockModel) -> str:
-    content = {"format": FORMAT, "version": VERSION, **asdict(model)}
+def fields_to_json(fields: dict[str, Any]) -> str:
+    content = {"format": FORMAT, "version": VERSION, **fields}
     return json.dumps(content, default=np.ndarray.tolist, ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
-def read_model(path: str | PathLike[str]) -> BlockModel:
+def read_fields(path: str | PathLike[str]) -> dict[str, Any]:
+    """The fields of a `BlockModel`, checked against each other."""
     try:
         content = json.loads(Path(path).read_bytes())
         require(isinstance(content, dict) and content.get("format") == FORMAT, "is not a wuglab block model")
@@ -32,7 +31,7 @@ def read_model(path: str | PathLike[str]) -> BlockModel:
             content["version"] <= VERSION,
             f"has format version {content['version']}, and this wuglab reads up to {VERSION}; upgrade wuglab",
         )
-        return _model(content)
+        return _fields(content)
     except InputError as error:
         raise InputError(error.message, path) from None
     except KeyError as error:
@@ -41,7 +40,7 @@ def read_model(path: str | PathLike[str]) -> BlockModel:
         raise InputError(f"is not a readable block model: {error}", path) from None
 
 
-def _model(content: dict[str, Any]) -> BlockModel:
+def _fields(content: dict[str, Any]) -> dict[str, Any]:
     ids, scale = tuple(map(str, content["ids"])), Scale(**content["scale"])
     family, coding = str(content["family"]), content["coding"]
     check_model(family, coding)
@@ -54,18 +53,18 @@ def _model(content: dict[str, Any]) -> BlockModel:
     fitted = _numbers(content, "distributions", counts.shape)
     require(np.allclose(fitted.sum(-1), 1), "the model's distributions do not sum to 1")
     ensemble = content["ensemble"] and _ensemble(content["ensemble"], len(ids), scale)
-    return BlockModel(
-        str(content["word"]),
-        ids,
-        scale,
-        family,
-        coding,
-        lengths,
-        assignment,
-        counts,
-        fitted,
-        ensemble or None,
-    )
+    return {
+        "word": str(content["word"]),
+        "ids": ids,
+        "scale": scale,
+        "family": family,
+        "coding": coding,
+        "lengths": lengths,
+        "assignment": assignment,
+        "counts": counts,
+        "distributions": fitted,
+        "ensemble": ensemble or None,
+    }
 
 
 def _ensemble(content: dict[str, Any], uses: int, scale: Scale) -> Ensemble:
