@@ -37,6 +37,11 @@ def arithmetic(function: Function) -> Function:
     return cast(Function, numba.njit(function, **_ARITHMETIC))
 
 
+def inlined(function: Function) -> Function:
+    """`arithmetic` that is copied into its callers. A call would copy each array of a large state."""
+    return cast(Function, numba.njit(function, forceinline=True, **_ARITHMETIC))
+
+
 class _CompileNotice(event.Listener):
     """Explains the pause of a first run."""
 

@@ -115,5 +115,5 @@ def test_lengths_of_the_published_partitions_equal_graph_tools(paper):
 
 def test_search_matches_or_beats_the_published_partitions(paper):
     ours = np.array([wuglab.fit(word, "binomial", "doubled").description_length for word, _, _ in paper])
-    assert (ours <= np.array([float(row["dl_binomial"]) for _, _, row in paper]) + 1e-5).sum() >= 86
+    assert (ours <= np.array([float(row["dl_binomial"]) for _, _, row in paper]) + 1e-5).sum() >= 87
     assert ours.sum() <= 59_900

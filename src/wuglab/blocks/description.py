@@ -20,7 +20,7 @@ MAX_BLOCKS = 30
 
 def full_patience(uses: int) -> int:
     """The fruitless steps after which a search ends. Small graphs have fewer local minima to escape."""
-    return max(40, round(200 * min(uses / 150, 1) ** 2))
+    return max(40, round(220 * min(uses / 150, 1) ** 2))
 
 
 @cache
@@ -98,13 +98,16 @@ class CodedGraph:
             links=np.zeros((size, blocks), np.int64),
             link_counts=np.zeros((size, blocks, values), np.int64),
             margins=np.zeros(size),
+            seconds=np.zeros(size, np.int64),
+            costs=np.empty((blocks, 2 * top + 1, blocks)),
             scores=np.empty(blocks),
             added=np.empty(blocks, np.int64),
             queue=np.empty(size, np.int64),
             trail=np.empty(size, np.int64),
+            touched=np.empty(size, np.int64),
+            marks=np.full(size, search.FREE),
         )
         partitions, lengths = np.zeros((blocks + 1, size), np.int64), np.full(blocks + 1, np.inf)
-        search.search(state, start, partitions, lengths, patience, rng)
-        best = lengths.argmin()
-        labels[self.placeable] = partitions[best]
-        return labels, float(lengths[best] + _edge_lengths(family, top)[self.halves].sum())
+        length = search.search(state, start, partitions, lengths, patience, rng)
+        labels[self.placeable] = state.labels
+        return labels, float(length + _edge_lengths(family, top)[self.halves].sum())

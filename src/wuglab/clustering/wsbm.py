@@ -18,7 +18,7 @@ class WSBM:
     """The blocks of least description length as senses (Schlechtweg, Castaneda, Kuhn, Schulte im Walde 2021).
 
     The defaults are the paper's recipe. The search ends after `patience` fruitless steps (by default 40 to
-    200, by the size of the graph). From an earlier result of this method it gets less, in step with the share
+    220, by the size of the graph). From an earlier result of this method it gets less, in step with the share
     of judgments that are new.
     """
 
