@@ -100,3 +100,11 @@ def test_commands_show_the_order(tmp_path, caplog):
 def test_a_sense_of_the_new_period_is_gained(shared):
     row = wuglab.analyze(shared / "cases" / "named-periods", "correlation").groupings.iloc[0]
     assert (row.grouping, row.change_binary_gain, row.change_binary_loss) == ("old_new", 1, 0)
+
+
+def test_a_word_s_stated_order_stands_and_is_shown(tmp_path):
+    stated = word_of("1", "2", name="stated").with_periods(["2", "1"])
+    wuglab.save([stated, word_of("1", "2", "3")], tmp_path)
+    data = wuglab.load(tmp_path)
+    assert [list(word.groupings) for word in data.values()] == [["2", "1"], ["1", "2", "3"]]
+    assert "2, 1 (as given)" in data.describe_periods() and "1, 2, 3" in data.describe_periods()

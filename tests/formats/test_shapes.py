@@ -320,3 +320,12 @@ def test_tables_named_one_by_one_make_one_data_set(tmp_path):
     write(tmp_path, {name: [[*PAIR, "judgment"], ["a", "b", "4"]] for name in ("x/judgments.csv", "x.csv")})
     with pytest.raises(InputError, match="must name annotators"):
         load([tmp_path / "x", tmp_path / "x.csv"])
+
+
+def test_a_download_keeps_the_words_that_have_no_annotations_yet(tmp_path):
+    files = {
+        "bank/uses.csv": USES,
+        "bank/annotations.csv": JUDGMENTS,
+        "tree/uses.csv": [["identifier"], ["t"]],
+    }
+    assert list(load(write(tmp_path, files))) == ["bank", "tree"]

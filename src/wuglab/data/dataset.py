@@ -75,8 +75,9 @@ class Dataset(Mapping[str, Word]):
     def describe_periods(self) -> str:
         """The order in use, as a sentence. Empty where no word has two periods."""
         orders = [word.period_order for word in self.values() if len(word.period_order.labels) > 1]
-        if orders and (self.period_order.known or not any(order.known for order in orders)):
-            return str(self.period_order)
+        whole = self.period_order
+        if orders and all(order.known == whole.known and order.agrees_with(whole) for order in orders):
+            return str(whole)
         return " ".join(list(dict.fromkeys(map(str, orders)))[:5])
 
     def __getitem__(self, name: str) -> Word:

@@ -13,6 +13,8 @@ from wuglab.errors import require
 RANK = "grouping_rank"
 """The column of uses that holds a stated order. It thus travels wherever the uses do."""
 
+AS_GIVEN = "as given"
+
 _STAGES = (
     ("old", "older", "early", "earlier", "pre", "before"),
     ("mid", "middle", "during"),
@@ -34,6 +36,10 @@ class PeriodOrder(NamedTuple):
     @property
     def known(self) -> bool:
         return bool(self.basis) or len(self.labels) < 2
+
+    def agrees_with(self, whole: "PeriodOrder") -> bool:
+        """Whether these periods come in the same order among those of `whole`."""
+        return self.labels == tuple(filter(set(self.labels).__contains__, whole.labels))
 
     def require_known(self) -> None:
         require(
@@ -121,7 +127,7 @@ def _by_names(members: Members) -> Places:
 
 
 _RULES: dict[str, Callable[[Members], Places]] = {
-    "as given": _stated,
+    AS_GIVEN: _stated,
     "by their numbers": _as_numbers,
     "by the dates of their uses": _by_dates,
     "by their names": _by_names,

@@ -25,6 +25,10 @@ def is_label(text: str) -> bool:
     return text not in ("", "None") and number(text) != -1
 
 
+def may_hold_gold(file: File) -> bool:
+    return classify(file) == (GOLD, "") or file.parts[-2] in _DERIVED
+
+
 def add_release_gold(
     words: dict[str, Word], files: list[File], root: Path, problems: Problems
 ) -> dict[str, Word]:

@@ -52,8 +52,8 @@ def join(parts: Sequence[Part], problems: Problems) -> dict[str, Word]:
     described = {
         use.identifier for part in parts for word in part.words.values() for use in word.uses if use.context
     }
-    for name, ((source, word), *others) in versions.items():
-        if not others and described.issuperset(word.ids) and not any(use.context for use in word.uses):
+    for name, ((source, word), *later) in versions.items():
+        if not later and described.issuperset(word.ids) and not any(use.context for use in word.uses):
             problems.warn(
                 f"is read as the word {shown(name)}; if it judges another's uses, add its lemma", source
             )

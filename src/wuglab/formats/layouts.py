@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import takewhile
 
 from wuglab.errors import InputError
@@ -175,7 +176,11 @@ def _origins(kinds: dict[File, Kind], files: list[File]) -> dict[Folder, Folder]
                 origins[folder] = folder if word or len(folder) == 1 else folder[:-1]
             elif stem == "results" and (folder, "", INSTANCES) in present:
                 origins[folder] = folder
-    return origins
+    # In a download of word folders, some words may have no annotations yet.
+    parents = {origin for folder, origin in origins.items() if origin != folder and folder in judged}
+    return {
+        folder: folder[:-1] for folder, word, _ in present if not word and folder[:-1] in parents
+    } | origins
 
 
 def _is_practice(folder: Folder) -> bool:
@@ -188,6 +193,7 @@ def _choose(
     """The likeliest form, unless another is as likely or holds more."""
     top = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*(file.parts[:-1] for file in files)))))
 
+    @cache
     def rank(form: Form) -> tuple[int, ...]:
         (parent, depth), bundles = form, forms[form]
         judgments, uses = _files(bundles, JUDGMENTS), _files(bundles, USES)

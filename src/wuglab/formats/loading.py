@@ -23,7 +23,7 @@ from wuglab.formats.columns import (
 )
 from wuglab.formats.delimited import Evidence
 from wuglab.formats.files import File, Paths, as_paths, is_table, open_files
-from wuglab.formats.gold import add_release_gold
+from wuglab.formats.gold import add_release_gold, may_hold_gold
 from wuglab.formats.identifiers import count_known
 from wuglab.formats.joining import Part, join
 from wuglab.formats.judgments import join_instances
@@ -161,7 +161,10 @@ def _read_folder(path: Path, reader: Reader, alone: bool) -> list[Part]:
             wanted = None
             check_size(bundles, source)
         own = {file for bundle in bundles for file in bundle.files.get(GOLD, ())}
-        others, full = [file for file in files if file not in own], Path(os.path.abspath(path))
+        others, full = (
+            [file for file in files if may_hold_gold(file) and file not in own],
+            Path(os.path.abspath(path)),
+        )
         return [
             Part(
                 str(path.joinpath(*origin[1:])),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from wuglab.data import Dataset, Scale, Word
+from wuglab.data.periods import AS_GIVEN
 from wuglab.errors import InputError, unknown
 from wuglab.formats.dialect import Dialect
 from wuglab.formats.problems import Problems
@@ -92,12 +93,16 @@ def _names(names: Names | None) -> list[str] | None:
 
 
 def _in_one_order(dataset: Dataset) -> Dataset:
-    """A word whose own uses do not tell the order, or tell another, takes that of all uses."""
+    """A word whose own uses do not tell the order, or suggest another, takes that of all uses."""
     whole = dataset.period_order
 
     def aligned(word: Word) -> Word:
         own = word.period_order
-        agrees = own.known and own.labels == tuple(filter(set(own.labels).__contains__, whole.labels))
-        return word if agrees else word.with_periods(whole.labels)
+        agrees = own.known and own.agrees_with(whole)
+        return (
+            word
+            if agrees or (own.basis == AS_GIVEN and len(own.labels) > 1)
+            else word.with_periods(whole.labels)
+        )
 
     return dataset.map(aligned) if whole.known else dataset
