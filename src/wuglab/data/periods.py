@@ -87,7 +87,7 @@ Places = Mapping[str, tuple[float, ...]]
 def _stated(members: Members) -> Places:
     places = {}
     for label, uses in members.items():
-        ranks = {use.extra.get(RANK, "").strip() for use in uses} - {""}
+        ranks = {use.extra[RANK].strip() for use in uses if RANK in use.extra} - {""}
         if len(ranks) == 1 and (rank := ranks.pop()).isdecimal():
             places[label] = (float(rank),)
     return places

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -40,11 +40,11 @@ class File:
         names = tuple(os.fsencode(part).decode(errors="replace") for part in parts)
         return cls(str(path), names, path.stat().st_size, partial(_read_start, path))
 
-    @property
+    @cached_property
     def stem(self) -> str:
         return os.path.splitext(self.parts[-1])[0]
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return os.path.splitext(self.parts[-1])[1].lower()
 

@@ -26,8 +26,9 @@ def with_answers(word: Word, table: Table, reader: Reader) -> Word:
     """The word with the table's judgments. Those that a model gave become its machine scores."""
     problems = reader.problems
     annotators = each(lambda text: clean(unguard(text)), table["annotator"])
-    reader.annotators.update(annotators)
-    excluded = set(reader.request.excluded).intersection(annotators)
+    names = set(annotators)
+    reader.annotators |= names
+    excluded = names.intersection(reader.request.excluded)
     models = [name for name in scoring_models(table, annotators, word.scale) if name not in excluded]
     if len(models) > 1:
         problems.error(
@@ -45,7 +46,7 @@ def with_answers(word: Word, table: Table, reader: Reader) -> Word:
     if left_out := excluded.union(models):
         rows = [row for row, name in enumerate(annotators) if name not in left_out]
         table, annotators = table.select(rows), [annotators[row] for row in rows]
-    if not reader.request.scale and not any(table["label_set"]):
+    if not reader.request.scale and not any(table.columns.get("label_set", ())):
         reader.default_answers.update(table["judgment"])
     return word.with_judgments(_read_judgments(table, annotators, word, problems))
 

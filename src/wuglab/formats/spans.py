@@ -7,7 +7,7 @@ from wuglab.formats.columns import SENTENCE, TARGET
 from wuglab.formats.table import Table
 
 # A spreadsheet takes 25:31 for a time and saves it as 25:31:00, but 0:98 as 01:38:00.
-_TIME = re.compile(r"\s*(?=0\d|.*:.*:)(\d{1,5}):([0-5]\d)(?::00)?\s*(?:([AP])M\s*)?", re.I)
+_TIME = re.compile(r"\s*(?=0\d|\d+:\d\d:)(\d{1,5}):([0-5]\d)(?::00)?\s*(?:([AP])M\s*)?", re.I)
 
 
 def read_spans(context: str, target_text: str, sentence_text: str) -> tuple[Span | None, Span | None]:
