@@ -1,16 +1,19 @@
 """The values of a grid file: their types, and the strategies that they name."""
 
+import re
 import runpy
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
-from types import NoneType, UnionType
-from typing import Any, ClassVar, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, get_origin, get_type_hints
+
+import msgspec
 
 from wuglab.errors import InputError, require, unknown
 from wuglab.registry import Registry
 
-TYPE_NAMES = {int: "a whole number", float: "a number", str: "text", bool: "true or false", dict: "a table"}
+IN_WORDS = {"int": "a whole number", "float": "a number", "str": "text", "bool": "true or false"}
+IN_WORDS |= {"object": "a table", "array": "a list", "null": "left out"}
 
 
 def checked(values: Mapping[str, Any], types: Mapping[str, Any], kind: str) -> dict[str, Any]:
@@ -19,14 +22,14 @@ def checked(values: Mapping[str, Any], types: Mapping[str, Any], kind: str) -> d
     for key, value in values.items():
         if key not in types:
             raise unknown(kind, key, types or ["(there are none)"])
-        wanted = types[key]
-        if get_origin(wanted) is Sequence:
-            (wanted,) = get_args(wanted)
-            items = result[key] = list(value) if isinstance(value, list | tuple) else [value]
-        else:
-            items, result[key] = [value], value
-        for item in items:
-            require(_conforms(item, wanted), f"{key} must be {_in_words(wanted)}, not {item!r}")
+        lone = get_origin(types[key]) is Sequence and not isinstance(value, list | tuple)
+        result[key] = [value] if lone else value
+        try:
+            msgspec.convert(result[key], types[key])
+        except msgspec.ValidationError as error:
+            expected = re.match("Expected `([^`]*)`", str(error))
+            kinds = [IN_WORDS.get(name, name) for name in expected[1].split(" | ")] if expected else []
+            raise InputError(f"{key} must be {' or '.join(kinds) or types[key]}, not {value!r}") from None
     return result
 
 
@@ -64,20 +67,3 @@ def strategy(registry: Registry[Any], entry: str | Mapping[str, Any], folder: Pa
         raise InputError(
             f"cannot load the {registry.kind} {name!r}: {type(error).__name__}: {error}"
         ) from error
-
-
-def _conforms(value: Any, wanted: Any) -> bool:
-    if get_origin(wanted) in (Union, UnionType):
-        return any(_conforms(value, option) for option in get_args(wanted))
-    if get_origin(wanted) is Literal:
-        return value in get_args(wanted)
-    if wanted in TYPE_NAMES or wanted is NoneType:
-        return type(value) is wanted or (wanted is float and type(value) is int)
-    return True
-
-
-def _in_words(wanted: Any) -> str:
-    if get_origin(wanted) is Literal:
-        return " or ".join(map(repr, get_args(wanted)))
-    options = [option for option in get_args(wanted) if option is not NoneType]
-    return " or ".join(map(_in_words, options)) if options else TYPE_NAMES.get(wanted, "of another type")

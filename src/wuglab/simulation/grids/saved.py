@@ -1,6 +1,7 @@
 """Finished runs, kept on disk under a fingerprint of all that decides their result."""
 
 import json
+import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -17,6 +18,10 @@ from wuglab.simulation.run import Row
 
 FILE = ".wuglab-runs.sqlite"
 VERSION = 1
+UNSAVED = (
+    "Runs with %s are not saved for resuming, since a change to it would go unnoticed. "
+    "Define it at the top level of a .py file, with settings that can be pickled."
+)
 
 
 class SavedRuns:
@@ -26,22 +31,28 @@ class SavedRuns:
         self._database = database
         sources = sorted(Path(wuglab.__file__).parent.rglob("*.py"))
         self._code = fingerprint([source.read_bytes() for source in sources])
-        self._known: dict[int, tuple[Any, str]] = {}
+        self._known: dict[int, tuple[Any, str | None]] = {}
 
     def get(self, run: Task) -> list[Row] | None:
         found = self._database.execute("SELECT rows FROM runs WHERE key = ?", [self._key(run)]).fetchone()
         return json.loads(found[0]) if found else None
 
     def put(self, run: Task, rows: list[Row]) -> None:
-        self._database.execute("REPLACE INTO runs VALUES (?, ?)", [self._key(run), json.dumps(rows)])
+        if key := self._key(run):
+            self._database.execute("REPLACE INTO runs VALUES (?, ?)", [key, json.dumps(rows)])
 
-    def _key(self, run: Task) -> str:
+    def _key(self, run: Task) -> str | None:
         parts = (run.world, run.sampler, *run.clusterers, *run.stopping, run.annotators)
-        for part in parts:
-            if id(part) not in self._known:  # holding the part keeps its id from being reused
-                self._known[id(part)] = part, fingerprint(_content(part))
+        prints = [self._fingerprint(part) for part in parts]
         settings = (run.per_pair, run.machine, run.repeat, run.checkpoints, run.round_size, run.seed)
-        return fingerprint(repr((self._code, settings, [self._known[id(part)][1] for part in parts])))
+        return None if None in prints else fingerprint(repr((self._code, settings, prints)))
+
+    def _fingerprint(self, part: Any) -> str | None:
+        if id(part) not in self._known:  # holding the part keeps its id from being reused
+            self._known[id(part)] = part, fingerprint(_content(part))
+            if self._known[id(part)][1] is None:
+                logging.getLogger("wuglab").warning(UNSAVED, type(part).__name__)
+        return self._known[id(part)][1]
 
 
 @contextmanager
