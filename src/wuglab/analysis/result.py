@@ -13,12 +13,12 @@ from wuglab.analysis.annotators import MAX_WIDE_ANNOTATORS, Panel
 from wuglab.analysis.corrections import correct_words
 from wuglab.analysis.groupings import COLUMNS, MAX_CROSSED_GROUPINGS, POSTERIOR_COLUMNS, Periods
 from wuglab.analysis.partitions import GIVEN, Given, Source, as_dataset, find_senses
-from wuglab.analysis.pseudonyms import pseudonyms
 from wuglab.analysis.support import Support
 from wuglab.analysis.words import use_rows, word_row
 from wuglab.clustering import CLUSTERERS, DEFAULT_CLUSTERER, Clusterer, Senses
 from wuglab.data import Dataset
 from wuglab.data.display import counted
+from wuglab.formats.anonymity import pseudonyms
 from wuglab.formats.corrections import Corrections, read_corrections
 from wuglab.formats.output import Output, file_name
 from wuglab.parallel import Progress

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from wuglab.data import Dataset, Judgments, Use
-from wuglab.formats.text import each
+from wuglab.formats.text import digest, each
 
 ORIGIN = "study_row"
 """The column by which a live study knows an exported judgment again."""
@@ -15,6 +16,18 @@ ORIGIN = "study_row"
 _IMPERSONAL = ("comment", "timestamp", "identifier1_system", "identifier2_system", ORIGIN)
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _WORD = re.compile(r"[^\W_]+")
+
+
+def pseudonyms(dataset: Dataset) -> dict[str, str]:
+    """The busiest annotator is the first. If all are numbered already, they keep their numbers."""
+    work: Counter[str] = Counter()
+    for word in dataset.values():
+        work.update(map(word.judgments.annotators.__getitem__, word.judgments.annotator.tolist()))
+    if all(re.fullmatch(r"annotator\d{1,4}", name) for name in work):
+        return {name: name for name in work}
+    # The alphabet would tell who is who among equals.
+    ordered = sorted(work, key=lambda name: (-work[name], digest(name)))
+    return {name: f"annotator{number}" for number, name in enumerate(ordered, 1)}
 
 
 def anonymized(dataset: Dataset, pseudonyms: Mapping[str, str] | None = None) -> Dataset:

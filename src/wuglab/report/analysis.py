@@ -8,7 +8,8 @@ from typing import Any
 import pandas as pd
 
 from wuglab.analysis import Analysis
-from wuglab.analysis.pseudonyms import pseudonyms, without_names
+from wuglab.analysis.pseudonyms import without_names
+from wuglab.formats.anonymity import pseudonyms
 from wuglab.formats.output import Output
 from wuglab.formats.text import digest
 from wuglab.report.analysis_figures import analysis_figures, main_annotators

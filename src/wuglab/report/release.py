@@ -10,9 +10,9 @@ import pandas as pd
 
 from wuglab.analysis import Analysis, analyze
 from wuglab.analysis.partitions import Source, as_dataset
-from wuglab.analysis.pseudonyms import pseudonyms
 from wuglab.data import Dataset
 from wuglab.formats import Output, add_release, anonymized, file_name
+from wuglab.formats.anonymity import pseudonyms
 from wuglab.formats.output import refuse_own_source
 from wuglab.formats.text import guard
 from wuglab.formats.writing import add_plain
