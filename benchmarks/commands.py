@@ -25,6 +25,7 @@ COMMANDS = [
     "analyze {} --method correlation",
     "analyze {}",
     "describe {}",
+    "release {}",
     "validate {}",
     "convert {} --to phitag",
     "fit {}",

@@ -1,10 +1,11 @@
 """Keywords: the words whose presence near the target tells one sense from the others."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
 
 import numpy as np
+from scipy import sparse
 from scipy.special import xlogy
 
 from wuglab.arrays import Floats, Ints
@@ -33,40 +34,61 @@ def keywords(
     >>> keywords(word, [0, 0, 1, 1])
     {0: ['loan'], 1: ['river']}
     """
-    require(len(labels) == len(word.uses), f"{word.name} needs one label for each of its uses")
-    senses = np.asarray(labels).tolist()
-    placed = [(use, sense) for use, sense in zip(word.uses, senses) if sense >= 0 and not use.is_sense]
-    own = {use.context[slice(*use.target)].casefold() for use, _ in placed if use.target}
-    left_out = {*common, *own, word.name.casefold()}
-    # In every language the shortest words are mostly grammatical. Bytes make Chinese characters count more.
-    shortest = 3 if common else 4
-    spellings: Counter[str] = Counter()
-    counts: dict[int, Counter[str]] = defaultdict(Counter)
-    sizes: Counter[int] = Counter()
-    # Overlapping or repeated contexts would make every word of theirs look typical.
-    for near, sense in dict.fromkeys((_near(use), sense) for use, sense in placed if use.context):
-        spellings.update(near)
-        counts[sense].update(set(map(str.casefold, near)) - left_out)
-        sizes[sense] += 1
-    usual = {spelling.casefold(): spelling for spelling, _ in reversed(spellings.most_common())}
-    totals: Counter[str] = Counter()
-    for found in counts.values():
-        totals.update(found)
+    return Contexts(word, common).keywords(labels, count)
 
-    result: dict[int, list[str]] = {sense: [] for sense in sorted(set(senses)) if sense >= 0}
-    for sense, size in sizes.items():
-        keys = sorted(
-            key for key, uses in counts[sense].items() if uses > 1 and len(key.encode()) >= shortest
+
+class Contexts:
+    """The words near each use, read once for the keywords of any number of partitions."""
+
+    def __init__(self, word: Word, common: Collection[str] = ()):
+        self.word, self.frequent_will_do = word, bool(common)
+        numbers: dict[tuple[str, ...], int] = {}
+        nears = (_near(use) if use.context and not use.is_sense else None for use in word.uses)
+        self.context = np.array(
+            [-1 if near is None else numbers.setdefault(near, len(numbers)) for near in nears], np.int64
         )
-        inside = np.array([counts[sense][key] for key in keys], float)
-        if others := sizes.total() - size:
-            scores = _keyness(inside, size, np.array([totals[key] for key in keys]) - inside, others)
+        own = {use.context[slice(*use.target)].casefold() for use in word.uses if use.target}
+        spellings = Counter(chain.from_iterable(numbers))
+        usual = {spelling.casefold(): spelling for spelling, _ in reversed(spellings.most_common())}
+        # In every language the shortest words are mostly grammatical. Bytes make Chinese ones count more.
+        shortest = 3 if common else 4
+        keys = sorted(
+            key
+            for key in usual.keys() - {*common, *own, word.name.casefold()}
+            if len(key.encode()) >= shortest
+        )
+        self.spellings = [usual[key] for key in keys]
+        self.weights = np.array([min(len(key.encode()), 6) for key in keys])
+        column = {key: place for place, key in enumerate(keys)}
+        rows = [[column[key] for key in column.keys() & set(map(str.casefold, near))] for near in numbers]
+        columns, starts = np.fromiter(chain.from_iterable(rows), np.int64), np.cumsum([0, *map(len, rows)])
+        self.holds = sparse.csr_array((np.ones(len(columns)), columns, starts), shape=(len(rows), len(keys)))
+
+    def keywords(self, labels: Sequence[int] | Ints, count: int = 5) -> dict[int, list[str]]:
+        require(len(labels) == len(self.context), f"{self.word.name} needs one label for each of its uses")
+        labels = np.asarray(labels, np.int64)
+        result: dict[int, list[str]] = {sense: [] for sense in np.unique(labels[labels >= 0]).tolist()}
+        placed, contexts = (labels >= 0) & (self.context >= 0), self.holds.shape[0]
+        # Overlapping or repeated contexts would make every word of theirs look typical.
+        senses, context = np.divmod(
+            np.unique(labels[placed] * contexts + self.context[placed]), max(contexts, 1)
+        )
+        members = sparse.csr_array(
+            (np.ones(len(senses)), (senses, context)), shape=(labels.max(initial=0) + 1, contexts)
+        )
+        counts = (members @ self.holds).tocoo()
+        totals, repeated = np.bincount(counts.col, counts.data), counts.data > 1
+        sense, key, inside = counts.row[repeated], counts.col[repeated], counts.data[repeated]
+        size = np.bincount(senses)[sense]
+        if len(np.unique(senses)) > 1:
+            scores = _keyness(inside, size, totals[key] - inside, len(senses) - size) * self.weights[key]
         else:
-            scores = inside * bool(common)
-        scores *= [min(len(key.encode()), 6) for key in keys]
-        best = np.argsort(-scores, kind="stable")[:count]
-        result[sense] = [usual[keys[place]] for place in best if scores[place] > 0]
-    return result
+            scores = inside * self.frequent_will_do * self.weights[key]
+        order = np.lexsort((key, -scores))
+        for place in order[scores[order] > 0].tolist():
+            if len(found := result[sense[place]]) < count:
+                found.append(self.spellings[key[place]])
+        return result
 
 
 def common_words(words: Iterable[Word]) -> frozenset[str]:
@@ -92,10 +114,10 @@ def _near(use: Use) -> tuple[str, ...]:
     return (*words_of(before)[-REACH:], *words_of(use.context[end : end + 20 * REACH])[:REACH])
 
 
-def _keyness(inside: Floats, size: int, outside: Floats, others: int) -> Floats:
+def _keyness(inside: Floats, size: Ints, outside: Floats, others: Ints) -> Floats:
     """Dunning's log-likelihood ratio for the uses with a word; 0 where it is not typical enough."""
 
-    def fit(hits: Floats, uses: int) -> Floats:
+    def fit(hits: Floats, uses: Ints) -> Floats:
         return xlogy(hits, hits / uses) + xlogy(uses - hits, 1 - hits / uses)
 
     ratio = 2 * (fit(inside, size) + fit(outside, others) - fit(inside + outside, size + others))
