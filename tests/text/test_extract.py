@@ -74,6 +74,8 @@ def test_wrapped_lines_are_joined_and_other_lines_are_not(tmp_path):
     prose = " ".join(f"{line.capitalize()}." for line in lines)
     write(tmp_path, {"book/1.txt": textwrap.fill(prose, 60), "lines/1.txt": "\r\n".join(lines)})
     assert sentences(extract(tmp_path / "lines", forms=MOUSE)) == sorted(("1", line) for line in lines)
+    even = write(tmp_path / "even", {"1.txt": "\n".join(f"a mouse and {day} cats" for day in range(10, 40))})
+    assert all(text.count("mouse") == 1 for _, text in sentences(extract(even, forms=MOUSE)))
     expected = sorted(("1", f"{line.capitalize()}.") for line in lines)
     assert sentences(extract(tmp_path / "book", forms=MOUSE)) == expected
     assert sentences(extract(tmp_path / "book", forms=MOUSE, wrapped=False)) != expected
@@ -178,6 +180,18 @@ def test_dated_tables_are_binned(tmp_path, kind):
     assert len(extract(path, forms=MOUSE).dataset["mouse"].groupings) == 4
 
 
+def test_dates_come_from_names_that_fit_their_folders(tmp_path):
+    names = ["1900/1234.txt", "1850s/fic_1855_2965.txt", "new/2001-05-03.txt", "1700-1749/a.txt"]
+    found = extract(write(tmp_path, {name: f"A mouse of {name}" for name in names}), forms=MOUSE)
+    assert sorted(use.extra["date"] for use in listed(found)) == ["1700-1749", "1855", "1900", "2001-05-03"]
+
+
+def test_a_slip_in_a_table_of_forms_makes_no_second_word(tmp_path):
+    write(tmp_path, {"forms.csv": "lemma,form\nmouse,mouse\nMouse.,mice"})
+    with pytest.raises(InputError, match="line 3: the lemmas"):
+        extract(EXAMPLES / "corpus", forms=tmp_path / "forms.csv")
+
+
 def test_stray_quotes_in_a_tabbed_table_are_text(tmp_path):
     write(tmp_path, {"t.tsv": 'era\tarticle\nold\t"A mouse, he began\nnew\tthe mouse broke," she said\n'})
     found = extract(tmp_path / "t.tsv", forms=MOUSE, columns="text=article,period=era")
@@ -241,6 +255,7 @@ def test_forms_with_and_without_spaces(tmp_path, caplog):
         ("a.txt", "A mouse.", {"years": 10}, "has no date"),
         ("a.txt", "A mouse.", {"periods": ["a", "b"]}, "no text of the period 'b'"),
         ("a.txt", "A mouse.", {"periods": ["1800-1900", "1900-1950"]}, "overlap"),
+        ("1850-1899.txt", "A mouse.", {"years": 20}, "within one period"),
         ("a.txt", "A mouse.", {"words": "cat"}, "--language"),
         ("a.txt", "A mouse.", {"language": "English"}, "as a code"),
         ("a.csv", "date,text\n1900,A mouse\n3/2/50,A mouse", {}, "line 3: cannot tell the year"),

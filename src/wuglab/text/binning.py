@@ -11,6 +11,7 @@ from wuglab.errors import InputError, require
 from wuglab.formats.text import clean, shown
 
 LATEST_YEAR = 2200  # beyond it, a number is rather a spreadsheet's count of days
+_SPAN = re.compile(r"(\d{4})\s*[-–]\s*(\d{4})")
 _YEARS = re.compile(r"(\d{1,4})(?:\s*[-–]\s*(\d{1,4}))?")
 
 
@@ -30,6 +31,12 @@ class Binning:
 
     def period(self, name: str, date: str) -> str | None:
         """For a text that the corpus files under `name`, which may be empty. None leaves it out."""
+        if (span := _SPAN.fullmatch(date)) and (self.years or self._ranges):
+            first, last = (self._period(name, year) for year in span.groups())
+            require(first == last, f"is dated {date}, which does not lie within one period")
+        return self._period(name, date)
+
+    def _period(self, name: str, date: str) -> str | None:
         if self.years:
             first = _year(date) // self.years * self.years
             return f"{first}-{first + self.years - 1}" if self.years > 1 else str(first)

@@ -29,7 +29,8 @@ KINDS = {".txt": "text", ".text": "text", ".md": "text", "": "text", ".conllu": 
 KINDS |= {".tsv": "table", ".csv": "table", ".tab": "table", ".xlsx": "table"}
 _PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _ABOUT = re.compile(r"(readme|licen[cs]e|copying)\b", re.IGNORECASE)
-_DATE = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?:-\d{4}|-\d\d-\d\d)?(?!\d)")
+_DATE = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:-(1\d{3}|20\d\d)|-\d\d-\d\d)?(?!\d)")
+_STOP = re.compile(r"[.!?।؟][\"'”’»]? |[。！？].")
 
 log = logging.getLogger("wuglab")
 
@@ -85,15 +86,25 @@ def corpus_files(corpus: Path) -> list[CorpusFile]:
             others.append(path)
             continue
         names = [*parts[:-1], name]
-        date = next((match[0] for match in map(_DATE.search, reversed(names)) if match), "")
         alone = path == corpus and kind != "text"  # so its rows or documents tell the periods
-        files.append(CorpusFile(path, "/".join(parts), kind, "" if alone else names[0], date))
+        files.append(CorpusFile(path, "/".join(parts), kind, "" if alone else names[0], _date(names)))
     readable = "wuglab reads .txt, .tsv, .csv, .xlsx and .conllu, also packed as .gz, .bz2 or .xz"
     if not files:
         raise InputError(f"holds no text; {readable}", corpus)
     if others:
         log.warning("Left out %s, such as %s: %s.", counted(len(others), "file"), others[0], readable)
     return files
+
+
+def _date(names: list[str]) -> str:
+    """The innermost date that fits the outer ones, so that `1900/1234.txt` is of 1900."""
+    date, years = "", range(10_000)
+    for match in filter(None, map(_DATE.search, names)):
+        if (first := int(match[1])) in years:
+            # A single year may stand for its decade or century.
+            last = int(match[2] or first + (99 if not first % 100 else 9 if not first % 10 else 0))
+            date, years = match[0], range(first, last + 1)
+    return date
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
@@ -117,13 +128,15 @@ def _name_and_kind(name: str) -> tuple[str, str | None]:
 def is_wrapped(sample: str) -> bool:
     """Whether lines end at a margin, as in a book, and not with their sentences or paragraphs."""
     lines = [line.rstrip() for line in sample[:50_000].split("\n")]
-    inner = [line for line, following in pairwise(lines) if line and following]
-    if not inner:
+    breaks = [(line, following) for line, following in pairwise(lines) if line and following]
+    if not breaks:
         return False
-    lengths = np.array([len(line) for line in inner])
-    margin = np.quantile(lengths, 0.9)
-    unfinished = np.array([line[-1].isalnum() or line[-1] in ",-" for line in inner])
-    return bool(margin <= 160 and np.mean(lengths >= 0.8 * margin) >= 0.6 and unfinished.mean() >= 0.5)
+    lengths = np.array([len(line) for line, _ in breaks])
+    unfinished = np.mean([line[-1].isalnum() or line[-1] in ",-，" for line, _ in breaks])
+    stops_inside = np.mean([bool(_STOP.search(line)) for line, _ in breaks])
+    even = np.mean(lengths >= 0.8 * np.quantile(lengths, 0.9))
+    continued = np.mean([following.lstrip()[0].islower() for _, following in breaks])
+    return bool(unfinished >= 0.5 and stops_inside >= 0.1 and (even >= 0.6 or continued >= 0.4))
 
 
 def text_passages(stream: TextIO, around: int, wrapped: bool | None) -> Iterator[Passage]:

@@ -17,7 +17,8 @@ from wuglab.formats.files import File
 from wuglab.formats.problems import Problems
 from wuglab.formats.reading import read_table
 from wuglab.formats.table import HEADER_LINES, Header, Row, Table, checked
-from wuglab.formats.text import clean, unguard
+from wuglab.formats.text import clean, each, unguard
+from wuglab.formats.uses import lookalikes
 from wuglab.text.corpus import is_wrapped
 from wuglab.text.passages import Passage
 
@@ -40,6 +41,8 @@ _OPENING_QUOTE = re.compile(r'(?:^|\t)"')
 def read_forms(path: Path, encoding: str | None) -> dict[str, set[str]]:
     """From the columns `lemma` and `form`. A cell may hold several forms, with commas between them."""
     table = _whole_table(path, FORMS, Dialect({}, encoding))
+    for message, line in lookalikes("lemmas", each(clean, table["lemma"]), table):
+        raise InputError(f"{message}; spell them alike, or clearly apart", path, line)
     forms: dict[str, set[str]] = {}
     for line, lemma, cell in zip(table.lines, table["lemma"], table["form"]):
         listed = {clean(form) for form in re.split("[,，、]", unguard(cell))} - {""}

@@ -35,10 +35,11 @@ class Targets:
             lemma, _, ending = name.rpartition("_")
             self._tags[name] = PARTS_OF_SPEECH.get(ending.lower(), "") if lemma else ""
             self.lemmas[name] = re.sub(r"\s+", " ", lemma if self._tags[name] else name)
+        forms = {clean(name).lower(): own for name, own in forms.items()}
         self._given = {
             name: {clean(form) for form in own if form.strip()}
             for name, lemma in self.lemmas.items()
-            if (own := forms.get(name) or forms.get(lemma))
+            if (own := forms.get(name.lower()) or forms.get(lemma.lower()))
         }
         self.by_lemma: dict[str, list[str]] = defaultdict(list)
         for name, lemma in self.lemmas.items():
