@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from wuglab.analysis.partitions import Source, as_dataset
 from wuglab.arrays import Floats, Ints, pair_keys
@@ -15,6 +17,7 @@ from wuglab.blocks.model import BlockModel, fit
 from wuglab.clustering import cluster
 from wuglab.data import Dataset, Edges, Word
 from wuglab.errors import require, unknown
+from wuglab.formats.output import Output
 from wuglab.measures.partitions import adjusted_rand, matching_accuracy
 from wuglab.parallel import Progress, map_threads
 from wuglab.seeds import stream
@@ -25,7 +28,9 @@ BLOCK_MODELS: dict[str, dict[str, Any]] = {
 }
 MODELS = ("overall", *BLOCK_MODELS, "bayes")
 SCORES = ["log_loss", "ime", "ime_median"]
+STATISTICS = ("related_between", "unrelated_inside", "weight_variance", "use_spread")
 REPLICATES = 200
+WEIGHTS_AT_ONCE = 100_000
 _COLUMNS = {
     "links": ["model", "repeat", "pairs", *SCORES],
     "predictive": ["model", "statistic", "observed", "low", "high", "p_value"],
@@ -49,6 +54,24 @@ class Checks:
     def summary(self) -> pd.DataFrame:
         """Link prediction by model. Every word counts once."""
         return self.links.groupby("model", sort=False)[SCORES].mean().reset_index()
+
+    @property
+    def rejections(self) -> pd.DataFrame:
+        """By model and statistic, how many words were checked, and how many have p < 0.05."""
+        groups = self.predictive.assign(words=1, words_rejected=self.predictive["p_value"] < 0.05).groupby(
+            ["model", "statistic"], sort=False
+        )
+        return groups[["words", "words_rejected"]].sum().astype(int).reset_index()
+
+    @property
+    def mean_agreement(self) -> pd.DataFrame:
+        return self.agreement.groupby(["one", "other"], sort=False)[["accuracy", "ari"]].mean().reset_index()
+
+    def add_tables(self, output: Output) -> None:
+        output.table("summary.tsv", self.summary)
+        output.table("link_prediction.tsv", self.links)
+        output.table("posterior_predictive.tsv", self.predictive)
+        output.table("agreement.tsv", self.agreement)
 
 
 def check(
@@ -131,15 +154,18 @@ def _predictor(word: Word, model: str, seed: int) -> Callable[[Ints, Ints], Floa
     return lambda first, second: np.tile(counts / counts.sum(), (len(first), 1))
 
 
-def sampled_weights(word: Word, model: BlockModel, rng: np.random.Generator) -> Floats:
-    """A new weight for each of the word's edges, from the distribution of its two blocks."""
+def sampled_weights(word: Word, model: BlockModel, rng: np.random.Generator, graphs: int = 1) -> Floats:
+    """Edges x graphs: new weights for the word's edges, from the distribution of each one's two blocks."""
     edges, blocks = word.graph.edges, model.assignment
-    return _draw(word, model.distributions[blocks[edges.first], blocks[edges.second]], rng)
+    return _draw(word, model.distributions[blocks[edges.first], blocks[edges.second]], rng, graphs)
 
 
-def _draw(word: Word, distributions: Floats, rng: np.random.Generator) -> Floats:
-    passed = distributions[:, :-1].cumsum(1) <= rng.random((len(distributions), 1))
-    return word.scale.low + passed.sum(1, dtype=float)
+def _draw(word: Word, distributions: Floats, rng: np.random.Generator, graphs: int) -> Floats:
+    chances = rng.random((len(distributions), graphs), np.float32)
+    passed = np.zeros(chances.shape, np.uint8)
+    for bound in distributions[:, :-1].cumsum(1).T.astype(np.float32):
+        passed += bound[:, None] <= chances
+    return passed + float(word.scale.low)
 
 
 def predictive_check(word: Word, model: BlockModel, seed: int) -> list[Row]:
@@ -148,27 +174,28 @@ def predictive_check(word: Word, model: BlockModel, seed: int) -> list[Row]:
     `low` and `high` span 90% of the drawn graphs, and the p value is two-sided.
     """
     edges, rng = word.graph.edges, stream(seed, "predictive", word.name)
-    if not len(edges.pair):
+    count = len(edges.pair)
+    if not count:
         return []
     inside = model.assignment[edges.first] == model.assignment[edges.second]
     _, ends, degrees = np.unique(np.concatenate((edges.first, edges.second)), False, True, True)
+    use_means = csr_array((1 / degrees[ends], (ends, np.tile(np.arange(count), 2))))
 
-    def statistics(weights: Floats) -> dict[str, float]:
+    def statistics(weights: Floats) -> list[Floats]:
         related = weights >= word.scale.threshold
-        return {
-            "related_between": np.mean(related & ~inside),
-            "unrelated_inside": np.mean(~related & inside),
-            "weight_variance": weights.var(),
-            "use_spread": (np.bincount(ends, np.tile(weights, 2)) / degrees).std(),
-        }
+        between, within = related[~inside].sum(0) / count, (~related[inside]).sum(0) / count
+        return [between, within, weights.var(0), (use_means @ weights).std(0)]
+
+    def replicated(draw: Callable[[int], Floats]) -> Floats:
+        parts = np.array_split(range(REPLICATES), min(1 + count * REPLICATES // WEIGHTS_AT_ONCE, REPLICATES))
+        return np.hstack([statistics(draw(len(part))) for part in parts]).round(12)
 
     # Drawn weights are whole, so observed medians between two points are rounded at random.
-    shares = Coding("scale", word.scale).shares(edges.weight)
-    seen = pd.DataFrame([statistics(_draw(word, shares, rng)) for _ in range(REPLICATES)]).round(12)
-    drawn = pd.DataFrame([statistics(sampled_weights(word, model, rng)) for _ in range(REPLICATES)]).round(12)
-    tail = np.minimum((drawn <= seen).sum(), (drawn >= seen).sum())
+    seen = replicated(partial(_draw, word, Coding("scale", word.scale).shares(edges.weight), rng))
+    drawn = replicated(partial(sampled_weights, word, model, rng))
+    tail = np.minimum((drawn <= seen).sum(1), (drawn >= seen).sum(1))
     p_values = np.minimum(2 * (tail + 1) / (REPLICATES + 1), 1)
-    return list(zip(seen.columns, seen.mean(), drawn.quantile(0.05), drawn.quantile(0.95), p_values))
+    return list(zip(STATISTICS, seen.mean(1), *np.quantile(drawn, [0.05, 0.95], axis=1), p_values))
 
 
 def _agreement(word: Word, partitions: Mapping[str, Ints]) -> list[Row]:

@@ -1,8 +1,9 @@
 """A fitted block model: its blocks, their distributions and its predictions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from wuglab.parallel import Progress, map_threads
 from wuglab.seeds import stream
 
 PAIRS_AT_ONCE = 2048
+HEAT_PATIENCE = 16
+BEHIND = 0.03  # share of the best length
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,9 +59,14 @@ class BlockModel:
 
     def predict(self, one: str, other: str) -> Floats:
         """The probability of each point of the scale, lowest first. An unknown name is a new use."""
-        require(str(one) != str(other), f"use {one!r} cannot be compared with itself")
-        first, second = (np.array([self._index.get(str(name), -1)]) for name in (one, other))
-        return self.predict_indexes(first, second)[0]
+        return self.predict_pairs([(one, other)])[0]
+
+    def predict_pairs(self, pairs: Sequence[tuple[str, str]]) -> Floats:
+        """`predict` for many pairs of names, as pairs x points."""
+        for one, other in pairs:
+            require(str(one) != str(other), f"use {one!r} cannot be compared with itself")
+        indexes = np.array([self._index.get(str(name), -1) for pair in pairs for name in pair], np.int64)
+        return self.predict_indexes(indexes[::2], indexes[1::2])
 
     def predict_indexes(self, first: Ints, second: Ints) -> Floats:
         """`predict` for many pairs, as pairs x points. Uses are indexes into `ids`, or -1 for a new one."""
@@ -132,9 +140,7 @@ def fit(word: Word, family: str | None = None, coding: str = "scale", seed: int 
     require(isinstance(word, Word), 'fit takes one Word, such as data["plane"]')
     check_model(family, coding)
     graph, edges = CodedGraph(word, coding), word.graph.edges
-    found = {
-        name: graph.minimise(name, stream(seed, "fit", name)) for name in ([family] if family else FAMILIES)
-    }
+    found = {family: graph.minimise(family, stream(seed, "fit", family))} if family else _race(graph, seed)
     lengths = {name: length for name, (_, length) in found.items()}
     best = min(lengths, key=lengths.__getitem__)
     labels = number_by_size(found[best][0])
@@ -145,6 +151,18 @@ def fit(word: Word, family: str | None = None, coding: str = "scale", seed: int 
     return BlockModel(
         word.name, word.ids, word.scale, best, coding, lengths, labels, observed, fitted, ensemble
     )
+
+
+def _race(graph: CodedGraph, seed: int) -> dict[str, tuple[Ints, float]]:
+    """Each family's best partition and length. Those far behind after a short search get no long one."""
+    found = {
+        name: graph.minimise(name, stream(seed, "heat", name), patience=HEAT_PATIENCE) for name in FAMILIES
+    }
+    bar = min(length for _, length in found.values()) * (1 + BEHIND) + 10
+    for name, short in found.items():
+        if short[1] <= bar:
+            found[name] = min(graph.minimise(name, stream(seed, "fit", name)), short, key=itemgetter(1))
+    return found
 
 
 def fit_words(

@@ -23,7 +23,7 @@ def command(
     """Test the models: link prediction, posterior predictive checks and agreement between clusterers."""
     from wuglab.analysis.check import MODELS, check
     from wuglab.formats.output import Output
-    from wuglab.report.blocks import add_checks
+    from wuglab.report.blocks import HEADINGS, add_check_report
     from wuglab.report.figures import check_format
 
     check_format(figures)
@@ -39,10 +39,11 @@ def command(
             jobs=jobs,
             progress=progress,
         )
-    add_checks(output, checks, figures)
+    checks.add_tables(output)
+    add_check_report(output, checks, figures)
     output.commit()
     if len(checks.links):
-        print(checks.summary.to_string(index=False, float_format="{:.3f}".format))
+        print(checks.summary.rename(columns=HEADINGS).to_string(index=False, float_format="{:.3f}".format))
     else:
         print("No word has the two weighted pairs that link prediction needs.")
     print(f"Open {out / 'report.html'}")

@@ -23,11 +23,11 @@ def command(
     jobs: Jobs = None,
 ) -> None:
     """Fit a weighted stochastic block model to each word."""
+    from wuglab.analysis.blocks import add_fits, predictions_table
     from wuglab.blocks import fit_words
     from wuglab.blocks.families import check_model
     from wuglab.formats import read_pairs
     from wuglab.formats.output import Output
-    from wuglab.report.blocks import add_fits, predictions_table
 
     check_model(family, coding)
     output = Output(out, "fit")

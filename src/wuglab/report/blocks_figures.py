@@ -68,7 +68,7 @@ def graphs_figure(words: Sequence[Word], models: Sequence[BlockModel], seed: int
     """Each word's graph with its blocks. With a `seed`, the weights are drawn from the model."""
     figure, axes = new_figure(1, len(words), 3.4 * len(words) + 1, 3.4, squeeze=False)
     for panel, word, model in zip(axes[0], words, models):
-        _draw_graph(panel, word, model, seed)
+        _draw_graph(panel, word, model, layout(word, model.assignment), seed)
         panel.set_title(literal(f"{word.name}, {'observed' if seed is None else 'drawn'}"))
     return _with_legend(figure)
 
@@ -77,28 +77,34 @@ def predictive_figure(word: Word, models: Mapping[str, BlockModel], seed: int = 
     """A row per model: the observed graph, and one drawn from the model."""
     figure, axes = new_figure(len(models), 2, 7.5, 2.9 * len(models), squeeze=False)
     for row, (name, model) in zip(axes, models.items()):
+        points = layout(word, model.assignment)
         for panel, draw, kind in zip(row, (None, seed), ("observed", "drawn")):
-            _draw_graph(panel, word, model, draw)
+            _draw_graph(panel, word, model, points, draw)
             panel.set_title(f"{name} blocks, {kind} weights")
     return _with_legend(figure)
 
 
-def _draw_graph(panel: Any, word: Word, model: BlockModel, seed: int | None) -> None:
-    from matplotlib.collections import LineCollection
+def block_look(block: int) -> tuple[str, str]:
+    """A colour and a marker. When the colours start over the markers shift, so 64 blocks all differ."""
+    lap, place = divmod(block, len(PALETTE))
+    return (PALETTE[place], MARKERS[(place + lap) % len(MARKERS)]) if block >= 0 else (GREY, ".")
 
+
+def _draw_graph(panel: Any, word: Word, model: BlockModel, points: Floats, seed: int | None) -> None:
     edges, labels = word.graph.edges, model.assignment
-    weights = edges.weight if seed is None else sampled_weights(word, model, stream(seed, "figure"))
-    points, shown = layout(word, labels), slice(None, None, len(weights) // MOST_LINES + 1)
-    lines = np.stack((points[edges.first], points[edges.second]), axis=1)[shown]
+    weights = edges.weight if seed is None else sampled_weights(word, model, stream(seed, "figure"))[:, 0]
+    shown = slice(None, None, len(weights) // MOST_LINES + 1)
+    # One broken line is far quicker to draw and to save than a line per pair.
+    gaps = np.full((len(weights), 2), np.nan)
+    lines = np.stack((points[edges.first], points[edges.second], gaps), axis=1)[shown]
     related = weights[shown] >= word.scale.threshold
-    for chosen, colour, name in ((~related, "#c8c8c8", "unrelated"), (related, "#303030", "related")):
-        panel.add_collection(LineCollection(list(lines[chosen]), colors=colour, linewidths=0.35, alpha=0.6))
+    for chosen, colour, name in ((~related, "#d4d4d4", "unrelated"), (related, "#505050", "related")):
+        panel.plot(*lines[chosen].reshape(-1, 2).T, color=colour, linewidth=0.3)
         panel.plot([], [], color=colour, linewidth=1, label=name)
     for block in np.unique(labels).tolist():
-        colour = PALETTE[block % len(PALETTE)] if block >= 0 else GREY
-        name = "no block" if block < 0 else f"block {block}" if block < len(PALETTE) else ""
-        look = {"marker": MARKERS[block % len(MARKERS)], "edgecolors": "white", "linewidths": 0.3}
-        panel.scatter(*points[labels == block].T, 16, colour, zorder=3, label=name, **look)
+        colour, marker = block_look(block)
+        name = f"block {block}" if block >= 0 else "no block"
+        panel.plot(*points[labels == block].T, marker, color=colour, ms=4.5, mec="white", mew=0.3, label=name)
     panel.set_aspect("equal", "datalim")
     panel.set_axis_off()
 
@@ -109,7 +115,7 @@ def links_figure(links: pd.DataFrame) -> "Figure":
     per_word = links.groupby(["model", "lemma"], sort=False).mean()
     models = list(links["model"].unique())
     for panel, score, label in zip(
-        axes, ("log_loss", "ime"), ("log loss (lower is better)", "IME of a draw")
+        axes, ("log_loss", "ime"), ("log loss (lower is better)", "closeness of a random draw")
     ):
         for row, model in enumerate(models):
             values = per_word.loc[model, score]
@@ -123,5 +129,7 @@ def links_figure(links: pd.DataFrame) -> "Figure":
 def _with_legend(figure: "Figure") -> "Figure":
     entries = {name: mark for panel in figure.axes for mark, name in zip(*panel.get_legend_handles_labels())}
     if entries:
-        figure.legend(entries.values(), entries.keys(), loc="outside right center", frameon=False, fontsize=8)
+        columns = 1 + int(len(entries) / (5 * figure.get_figheight()))
+        place = "outside right center"
+        figure.legend(entries.values(), entries.keys(), loc=place, ncols=columns, frameon=False, fontsize=8)
     return figure
