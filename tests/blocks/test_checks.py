@@ -1,4 +1,5 @@
 import itertools
+import re
 from pathlib import Path
 
 import numpy as np
@@ -6,10 +7,12 @@ import pandas as pd
 import pytest
 
 import wuglab
-from wuglab.analysis.check import hold_out, link_prediction, link_scores, predictive_check
+from wuglab.analysis.check import hold_out, link_prediction, link_scores, predictive_check, sampled_weights
 from wuglab.blocks import BlockModel
+from wuglab.blocks.description import MAX_BLOCKS
 from wuglab.cli import main
 from wuglab.formats import read_clusters
+from wuglab.report.blocks_figures import block_look, predictive_figure
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "data"
 
@@ -90,3 +93,35 @@ def test_reproduce_command(shared, tmp_path):
     assert words["published_blocks"].tolist() == [1, 3]
     assert words["published_dl_binomial"].tolist() == pytest.approx([231.693145, 1238.998763])
     assert (tmp_path / "report.html").read_text("utf-8").count("<figure>") == 6
+
+
+def test_ten_blocks_have_ten_looks():
+    pairs = itertools.combinations(range(50), 2)
+    word = wuglab.Word.from_judgments([(a, b, "x", 4 if a % 10 == b % 10 else 1) for a, b in pairs])
+    figure = predictive_figure(word, {"paper": wuglab.fit(word, "binomial", "doubled")})
+    blocks = [line for line in figure.axes[0].lines if line.get_label().startswith("block")]
+    assert len(blocks) == len({(line.get_color(), line.get_marker()) for line in blocks}) == 10
+    assert "block 9" in [text.get_text() for text in figure.legends[0].get_texts()]
+    assert len({block_look(block) for block in range(-1, MAX_BLOCKS)}) == MAX_BLOCKS + 1
+
+
+def test_the_page_has_plain_headings_and_whole_numbers(tmp_path):
+    main(["check", str(EXAMPLES), "--words", "bank,cell", "--models", "paper", "--out", str(tmp_path)])
+    page = (tmp_path / "report.html").read_text("utf-8")
+    headings, cells = re.findall(r"<button>(.*?)<", page), re.findall(r"<td[^>]*>(.*?)<", page)
+    assert "Words" in headings and not any("_" in text for text in headings + cells)
+    assert cells[cells.index("variance of the weights") + 1] == "2"
+
+
+def test_drawn_graphs_follow_the_model_however_they_are_batched(monkeypatch):
+    rng = np.random.default_rng(1)
+    pairs = itertools.combinations(range(30), 2)
+    word = wuglab.Word.from_judgments([(a, b, "x", 1 + rng.binomial(3, 0.7)) for a, b in pairs])
+    model = wuglab.fit(word, "binomial")
+    shares = np.bincount(sampled_weights(word, model, rng, 100).astype(int).ravel())[1:] / 43_500
+    assert shares == pytest.approx(model.distributions[0, 0], abs=0.01)
+    for at_once in (1, 10**9):
+        monkeypatch.setattr("wuglab.analysis.check.WEIGHTS_AT_ONCE", at_once)
+        _, observed, low, high, _ = predictive_check(word, model, 0)[2]
+        assert observed == pytest.approx(word.graph.edges.weight.var())
+        assert low < 3 * 0.7 * 0.3 < high < low + 0.2

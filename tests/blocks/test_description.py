@@ -117,3 +117,14 @@ def test_search_matches_or_beats_the_published_partitions(paper):
     ours = np.array([wuglab.fit(word, "binomial", "doubled").description_length for word, _, _ in paper])
     assert (ours <= np.array([float(row["dl_binomial"]) for _, _, row in paper]) + 1e-5).sum() >= 87
     assert ours.sum() <= 59_900
+
+
+@pytest.mark.parametrize("family", ["binomial", "categorical"])
+def test_a_large_graph_with_many_blocks_is_recovered_and_measured_exactly(family):
+    rng = np.random.default_rng(3)
+    pairs = [pair for pair in rng.integers(420, size=(12_000, 2)) if pair[0] != pair[1]]
+    rows = [(f"{a:03}", f"{b:03}", "x", 1 + rng.binomial(3, 0.1 if (a - b) % 7 else 0.9)) for a, b in pairs]
+    word = wuglab.Word.from_judgments(rows)
+    graph, model = CodedGraph(word), wuglab.fit(word, family)
+    assert model.description_length == pytest.approx(graph.length(family, model.assignment))
+    assert model.description_length <= graph.length(family, np.arange(420) % 7) + 1e-6

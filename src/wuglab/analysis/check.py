@@ -84,7 +84,29 @@ def check(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Checks:
-    """Link prediction, posterior predictive checks and agreement between clusterers, for every word."""
+    """Test models on every word: hidden pairs, graphs drawn from them, and agreement between methods.
+
+    Parameters
+    ----------
+    data
+        A data set, a word or a path.
+    models
+        Some of "overall", "paper", "default" and "bayes".
+    share, repeats
+        The share of each word's pairs to hide, and how often.
+    seed
+        The same seed hides the same pairs and gives the same results.
+    jobs
+        The number of threads; by default one per core.
+    progress
+        Called with the number of finished words and the number of all.
+
+    Examples
+    --------
+    >>> losses = check("examples/data", ["overall", "paper"], share=0.2).summary.set_index("model").log_loss
+    >>> bool(losses["paper"] < losses["overall"])
+    True
+    """
     dataset, models = as_dataset(data), list(dict.fromkeys(models))
     require(len(models) > 0, "name at least one model")
     for model in set(models).difference(MODELS):
@@ -165,7 +187,7 @@ def _draw(word: Word, distributions: Floats, rng: np.random.Generator, graphs: i
     passed = np.zeros(chances.shape, np.uint8)
     for bound in distributions[:, :-1].cumsum(1).T.astype(np.float32):
         passed += bound[:, None] <= chances
-    return passed + float(word.scale.low)
+    return passed.astype(np.float64) + word.scale.low
 
 
 def predictive_check(word: Word, model: BlockModel, seed: int) -> list[Row]:

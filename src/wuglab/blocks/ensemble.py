@@ -5,6 +5,7 @@ its own distribution over the scale. Its Dirichlet prior is the word's overall d
 a class and down between two, so thin cells borrow from the word. Each class also has a distribution over
 how often its uses were judged: studies return to the uses that are hard to place, so that number tells
 something about a use. Where it tells nothing, the classes learn the same distribution.
+The priors were chosen by held-out prediction on half of the paper's 88 graphs.
 """
 
 import math

@@ -123,19 +123,28 @@ class BlockModel:
 def fit(word: Word, family: str | None = None, coding: str = "scale", seed: int = 0) -> BlockModel:
     """The block model of least description length.
 
-    Args:
-        word: The word, with its judgments.
-        family: The distribution of weights within a pair of blocks: binomial, poisson, geometric,
-            signed-geometric or categorical. With none, all compete, and predictions average over many
-            partitions.
-        coding: "scale", or "doubled" as in the block-model paper.
-        seed: The same seed gives the same model.
+    Parameters
+    ----------
+    word
+        The word, with its judgments.
+    family
+        The distribution of the weights between two blocks: "binomial", "poisson", "geometric",
+        "signed-geometric" or "categorical". With none, all compete, and predictions average over many
+        partitions.
+    coding
+        "scale", or "doubled" as in the block-model paper.
+    seed
+        The same seed gives the same model.
 
-    Example:
-        >>> import wuglab
-        >>> model = wuglab.fit(wuglab.load("examples/data")["bank"], "binomial")
-        >>> len(model.sizes)
-        2
+    Examples
+    --------
+    >>> import wuglab
+    >>> word = wuglab.load("examples/data")["bank"]
+    >>> model = wuglab.fit(word, "binomial")
+    >>> len(model.sizes)
+    2
+    >>> model.predict(word.ids[0], word.ids[1]).shape  # the chances of the weights 1 to 4
+    (4,)
     """
     require(isinstance(word, Word), 'fit takes one Word, such as data["plane"]')
     check_model(family, coding)
@@ -173,6 +182,24 @@ def fit_words(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> dict[str, BlockModel]:
-    """`fit` for every word."""
+    """`fit` for every word, by name.
+
+    Parameters
+    ----------
+    dataset
+        The words.
+    family, coding, seed
+        As for `fit`.
+    jobs
+        The number of threads; by default one per core.
+    progress
+        Called with the number of finished words and the number of all.
+
+    Examples
+    --------
+    >>> import wuglab
+    >>> list(fit_words(wuglab.load("examples/data"), "binomial"))
+    ['bank', 'cell', 'mouse', 'plane']
+    """
     models = map_threads(lambda word: fit(word, family, coding, seed), [*dataset.values()], jobs, progress)
     return dict(zip(dataset, models, strict=True))

@@ -130,6 +130,6 @@ def _with_legend(figure: "Figure") -> "Figure":
     entries = {name: mark for panel in figure.axes for mark, name in zip(*panel.get_legend_handles_labels())}
     if entries:
         columns = 1 + int(len(entries) / (5 * figure.get_figheight()))
-        place = "outside right center"
-        figure.legend(entries.values(), entries.keys(), loc=place, ncols=columns, frameon=False, fontsize=8)
+        look: dict[str, Any] = {"loc": "outside right center", "frameon": False, "fontsize": 8}
+        figure.legend(entries.values(), entries.keys(), ncols=columns, **look)
     return figure

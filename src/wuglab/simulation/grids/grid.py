@@ -81,10 +81,33 @@ class Task:
 
 @dataclass(frozen=True)
 class Grid:
-    """What to compare. Strategies and annotator models are names or objects.
+    """What to compare: every combination of the lists is run.
 
-    Runs are scored at `checkpoints`: by default the thesis's up to the `budget`, and the budget itself.
-    Every stopping rule watches every run. A replay has its real annotators and no simulated machine.
+    Parameters
+    ----------
+    worlds
+        Words whose true senses are known. A replay has its real annotators and no simulated machine.
+    samplers, clusterers, annotators
+        Names or objects.
+    stopping
+        Rules that watch every run, and end none.
+    judgments_per_pair
+        How many people judge each pair.
+    machines
+        Simulated models whose scores a study starts with, or `None`.
+    repeats
+        Runs per combination.
+    budget, checkpoints
+        Judgments per run, and the numbers of judgments at which it is scored: by default the thesis's.
+    round_size
+        Judgments that are asked for before any is answered.
+    seed
+        The same seed gives the same results.
+
+    Examples
+    --------
+    >>> Grid(samplers=["random", "mrw"], budget=60).points
+    (10, 20, 30, 40, 50, 60)
     """
 
     worlds: Sequence[World | ReplayWorld] = field(default_factory=coarse_worlds)

@@ -49,9 +49,21 @@ FITTED = "fitted"
 
 
 def read_grid(path: str | Path | None = None, *, jobs: int | None = None, **options: Any) -> Grid:
-    """The grid in a TOML file. `options` are keys of such a file, and replace its values.
+    """The grid in a TOML file. Python files and modules that it names are run.
 
-    Paths in the file are relative to it. Python files and modules that it names are run.
+    Parameters
+    ----------
+    path
+        The file. Paths in it are relative to it.
+    jobs
+        The number of threads that fit worlds to data; by default one per core.
+    **options
+        Keys of such a file, which replace its values.
+
+    Examples
+    --------
+    >>> read_grid("examples/grid.toml", repeats=1).repeats
+    1
     """
     settings = {}
     if path is not None:

@@ -21,10 +21,27 @@ def run_grid(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> "Results":
-    """All runs of the grid, on `jobs` local workers or on the Dask cluster at the address `scheduler`.
+    """Do all runs of a grid. The results depend on the grid alone.
 
-    With a `folder`, each run is saved there as it ends, and runs that it already holds are not repeated.
-    The results depend on none of these choices.
+    Parameters
+    ----------
+    grid
+        What to compare.
+    folder
+        Each run is saved there as it ends, and runs that it already holds are not repeated.
+    jobs
+        The number of worker processes; by default one per core.
+    scheduler
+        The address of a Dask cluster to use instead.
+    progress
+        Called with the number of finished runs and the number of all.
+
+    Examples
+    --------
+    >>> from wuglab.simulation import Grid, World
+    >>> grid = Grid([World.binomial([12, 8])], ["random", "mrw"], ["components"], budget=50, repeats=3)
+    >>> run_grid(grid, jobs=1)
+    <Results: 6 runs, 0 failed>
     """
     from wuglab.simulation.grids.results import Results
     from wuglab.simulation.grids.saved import saved_runs
