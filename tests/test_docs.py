@@ -1,4 +1,5 @@
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -17,8 +18,9 @@ def examples(page):
         if language == "python":
             yield code
         else:
-            commands = (shlex.split(line, comments=True) for line in code.splitlines())
-            yield from (command[1:] for command in commands if command[:1] == ["wuglab"])
+            for command in (shlex.split(line, comments=True) for line in code.splitlines()):
+                if command[:1] == ["wuglab"] or " ".join(command).startswith("python examples/"):
+                    yield command[1:]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
@@ -29,6 +31,9 @@ def test_examples_run(page, tmp_path, monkeypatch):
     for example in examples(page):
         if isinstance(example, str):
             exec(compile(example, page.name, "exec"), names)
+        elif example[0].endswith(".py"):
+            monkeypatch.setattr("sys.argv", example)
+            runpy.run_path(example[0], run_name="__main__")
         else:
             main(example)
             assert "--out" not in example or any(Path(example[example.index("--out") + 1]).iterdir())

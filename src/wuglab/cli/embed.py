@@ -1,5 +1,7 @@
 """`wuglab embed`."""
 
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -35,7 +37,13 @@ def command(
     from wuglab.text.embedding import DEFAULT_MODEL, embed
 
     dataset, model = read_data(data, reading), model or DEFAULT_MODEL
-    with progress_bar("Embedding uses") as progress:
+    with ExitStack() as stack:
+        # Opened late, since it would break up the bar of the model's download.
+        bar = cache(lambda: stack.enter_context(progress_bar("Embedding uses")))
+
+        def progress(done: int, total: int) -> None:
+            bar()(done, total)
+
         dataset = embed(
             dataset, model, file=out, markers=markers, device=device, jobs=jobs, progress=progress
         )
