@@ -1,6 +1,7 @@
 """Take the tutorial's pictures again. Run it where the tutorial was followed, with Chromium on PATH."""
 
 import shutil
+import socket
 import subprocess
 import sys
 import tempfile
@@ -18,13 +19,15 @@ def annotation_page(page, folder):
     with Store.create(
         folder / "study.db", wuglab.load("uses", words=["mouse"]), title="Three nouns"
     ) as store:
-        link = store.link(store.people.invite("anna"))
-    command = [sys.executable, "-u", "-m", "wuglab", "study", "serve", folder / "study.db"]
+        token = store.people.invite("anna")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [sys.executable, "-u", "-m", "wuglab", "study", "serve", folder / "study.db", f"--port={port}"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:
             server.stdout.readline()
             page.wait_for_timeout(5000)
-            page.goto(link)
+            page.goto(f"http://127.0.0.1:{port}/#{token}")
             page.wait_for_url("**/guidelines")
             page.keyboard.press("Enter")
             page.wait_for_selector(".passage mark")
