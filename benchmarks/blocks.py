@@ -44,8 +44,8 @@ def graph_tool_fit(peer, word, seed):
 
 
 def search(data, published, options):
-    def ours(name):
-        model, seconds = timed(wuglab.fit, data[name], "binomial", "doubled", options.seed)
+    def ours(name, seed=options.seed):
+        model, seconds = timed(wuglab.fit, data[name], "binomial", "doubled", seed)
         return model.description_length, seconds
 
     def row(label, names, results):
@@ -55,7 +55,8 @@ def search(data, published, options):
 
     bar = {name: CodedGraph(data[name], "doubled").length("binomial", published[name]) for name in data}
     rows = [("published partitions", len(data), f"{sum(bar.values()):.0f}", len(data), "")]
-    rows.append(row("wuglab", data, [ours(name) for name in data]))
+    for seed in range(options.seed, options.seed + options.seeds):
+        rows.append(row(f"wuglab, seed {seed}", data, [ours(name, seed) for name in data]))
     if options.peer:
         sample = stream(options.seed, "sample").permutation(list(data))[: options.sample].tolist()
         # In turns, so that both meet the same load on the machine.
@@ -121,6 +122,7 @@ if __name__ == "__main__":
     parser.add_argument("--models", default=",".join(MODELS))
     parser.add_argument("--parts", default="search,prediction,scaling")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=8, help="of the search, counted from --seed")
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
     options.sample = options.sample or (2 if options.quick else 30)
