@@ -6,6 +6,9 @@ from numpy.typing import NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
+Floats32 = NDArray[np.float32]
+Labels = NDArray[np.int16]
+"""Senses or blocks of many uses in many draws."""
 
 
 def grouped_median(keys: Ints, values: Floats) -> tuple[Ints, Floats, Ints]:
@@ -60,7 +63,7 @@ def adjacency(size: int, first: Ints, second: Ints) -> tuple[Ints, Ints, Ints]:
     return starts, np.concatenate((second, first))[order], order - len(first) * (order >= len(first))
 
 
-def number_by_size(labels: Ints) -> Ints:
+def number_by_size(labels: Ints | Labels) -> Ints:
     """Renumber clusters from 0, largest first, ties by first member. Negative labels become -1."""
     placed = labels >= 0
     _, firsts, inverse, sizes = np.unique(labels[placed], True, True, True)

@@ -1,11 +1,15 @@
 """How hot loops are compiled.
 
 numba's cache does not notice a change in a callee from another file, so kernels that call each other
-share a file.
+share a file, or name the other files with `kernel_using`.
 """
 
+import inspect
 import logging
+import zlib
 from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -25,6 +29,17 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(function, cache=True, nogil=True, **_OPTIONS))
     except RuntimeError:  # no folder for the cache is writable
         return cast(Function, numba.njit(function, nogil=True, **_OPTIONS))
+
+
+def kernel_using(*modules: ModuleType) -> Callable[[Function], Function]:
+    """A `kernel` that calls into these modules. Its cache is named after their source, so never stale."""
+    digest = zlib.crc32(b"".join(Path(inspect.getfile(module)).read_bytes() for module in modules))
+
+    def decorate(function: Function) -> Function:
+        function.__qualname__ += f"_{digest:x}"
+        return kernel(function)
+
+    return decorate
 
 
 def subkernel(function: Function) -> Function:

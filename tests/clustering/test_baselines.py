@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import wuglab
 from wuglab import InputError, Word
-from wuglab.clustering.connected import components
+from wuglab.measures.connected import components
 
 
 def word_of(rows):

@@ -85,14 +85,14 @@ def test_a_report_names_annotators_only_when_asked(named, tmp_path):
 
 
 def test_the_fields_readers_get_exact_identifiers_and_no_empty_score(tmp_path):
-    ids = ['"a', "-b", "=c", "d"]
+    ids = ['"a', "-b", "=c", "d", "e", "f"]
     rows = [(one, other, "x", 4) for one in ids for other in ids if one < other]
-    odd = Word.from_judgments(rows, map(Use, ids, "1122"), "odd")
+    odd = Word.from_judgments(rows, map(Use, ids, "111222"), "odd")
     timeless = Word.from_judgments(rows, name="timeless")
     wuglab.release(Dataset([odd, timeless]), tmp_path, method="correlation")
     assert unquoted(tmp_path / "clusters/opt/odd.csv").to_dict("list") == {
         "identifier": ids,
-        "cluster": [0] * 4,
+        "cluster": [0] * 6,
     }
     assert unquoted(tmp_path / "data/odd/uses.csv").identifier.tolist() == ids
     assert unquoted(tmp_path / "stats/opt/stats_groupings.csv").change_binary.astype(int).tolist() == [0]

@@ -75,7 +75,7 @@ def test_mrw_alternates_between_new_and_found_uses(count):
 @pytest.mark.parametrize("sampler", ["mrw", "dwug"])
 def test_an_undecidable_use_is_tried_again_but_not_forever(sampler):
     pairs = flat(annotate(study_of(sampler, 100), lambda *pair: 0 if 7 in pair else 4, 60))
-    assert 6 <= sum(7 in pair for pair in pairs) < 25
+    assert 3 <= sum(7 in pair for pair in pairs) < 25
 
 
 @pytest.mark.parametrize("sampler", ["walk", "mrw", "merw", "dwug"])

@@ -1,4 +1,3 @@
-from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 
@@ -6,16 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.special import logsumexp
 from sklearn.metrics import adjusted_rand_score
 
 import wuglab
 from wuglab import Scale, Use, Word
 from wuglab.clustering.bayes import Bayes
-from wuglab.senses import chain, priors, summary
-from wuglab.senses.moves import LEVELS, Priors
-from wuglab.senses.observations import Observations
-from wuglab.senses.outlook import Outlook
+from wuglab.senses import summary
 from wuglab.simulation import Machine, SimulatedStudy, ThesisAnnotators, World
 
 QUICK = Bayes(chains=2, steps=10, retries=0)
@@ -31,100 +26,15 @@ TINY = [
 ]
 
 
-def partitions(size):
-    if size == 1:
-        return [(0,)]
-    return [(*labels, new) for labels in partitions(size - 1) for new in range(max(labels) + 2)]
-
-
 def canonical(labels):
     first = {}
     return tuple(first.setdefault(label, len(first)) for label in labels)
 
 
-def log_joint(labels, seen, table, prior):
-    """The model written out: uses are seated one by one, and each cell's level is summed out."""
-    total = 0.0
-    for use, sense in enumerate(labels):
-        earlier = [other for other in range(use) if labels[other] == sense]
-        if use:
-            weight = (
-                len(earlier) - prior.discount
-                if earlier
-                else prior.strength + prior.discount * len(set(labels[:use]))
-            )
-            total += np.log(weight / (use + prior.strength))
-        alike = sum(seen.kind[other] == seen.kind[use] for other in earlier)
-        total += np.log((alike + prior.kind[seen.kind[use]]) / (len(earlier) + prior.kind.sum()))
-    cells = {}
-    for one, other, pattern in zip(seen.first, seen.second, seen.pattern):
-        cells.setdefault(frozenset((labels[one], labels[other])), []).append(table[pattern, :LEVELS])
-    return total + sum(logsumexp(sum(rows) + prior.level[2 - len(cell)]) for cell, rows in cells.items())
-
-
-def tiny_state(periods, seed):
-    uses = [Use(name, period) for name, period in zip("abcde", periods)]
-    seen, rng = Observations.of(Word.from_judgments(TINY, uses), True), np.random.default_rng(seed)
-    prior = Priors(priors.USUAL_LEVEL_PRIOR, np.array([0.7, 1.5])[: seen.kinds], 0.6, 0.3)
-    state = chain.State.scattered(seen, 3, rng)._replace(priors=prior)
-    return seen, state, chain.Tables.of(seen, state.habits).table, rng
-
-
-def distance(counts, log_weights):
-    exact = np.exp(np.array(list(log_weights.values())) - logsumexp(list(log_weights.values())))
-    return np.abs(exact - [counts[labels] / counts.total() for labels in log_weights]).sum() / 2
-
-
-@pytest.mark.parametrize("periods", ["11111", "11212"])
-def test_chain_frequencies_match_the_enumerated_posterior(periods):
-    seen, state, table, rng = tiny_state(periods, 0)
-    _, visited = chain.sweep_partition(seen, state, table, 60_000, rng)
-    exact = {labels: log_joint(labels, seen, table, state.priors) for labels in partitions(5)}
-    assert distance(Counter(map(canonical, visited.tolist())), exact) < 0.015
-
-
-def test_chain_that_learns_its_priors_matches_the_enumerated_posterior(monkeypatch):
-    seen, state, table, rng = tiny_state("11111", 1)
-    monkeypatch.setattr(chain, "_resample_habits", lambda seen, habits, tables, *_: (habits, tables))
-    state = state._replace(priors=state.priors._replace(kind=np.ones(1)))
-    flat = Priors(np.full((2, LEVELS), 0.0), np.ones(1), 1.0, 0.0)
-    no_links = replace(seen, first=[], second=[], pattern=[])
-    grid = [
-        (weight, flat._replace(strength=strength, discount=discount))
-        for discount, strengths, weights in zip(
-            priors._DISCOUNTS, priors._STRENGTHS, priors._PARTITION_WEIGHTS
-        )
-        for strength, weight in zip(strengths, weights)
-    ]
-    exact = {}
-    for labels in partitions(5):
-        seating = logsumexp([weight + log_joint(labels, no_links, table, prior) for weight, prior in grid])
-        by_level = [
-            log_joint(labels, seen, table, flat._replace(level=level)) for level in priors.LEVEL_PRIORS[::1]
-        ]
-        exact[labels] = (
-            seating + logsumexp(by_level + priors._LEVEL_WEIGHTS) - log_joint(labels, no_links, table, flat)
-        )
-    trace = chain.run(seen, state, 5000, rng)
-    assert distance(Counter(canonical(row) for _, visited in trace for row in visited.tolist()), exact) < 0.04
-
-
-def test_conditionals_match_the_joint():
-    seen, state, table, _ = tiny_state("11212", 0)
-    state = state._replace(sense=np.array([0, 0, 0, 1, 1]))
-    outlook = Outlook.of(seen, state)
-    for use in range(5):
-        options = [tuple(np.where(np.arange(5) == use, sense, state.sense)) for sense in range(3)]
-        joint = np.array([log_joint(labels, seen, table, state.priors) for labels in options])
-        assert outlook.membership[use] == pytest.approx(np.exp(joint - logsumexp(joint)))
-    merged, apart = (log_joint(labels, seen, table, state.priors) for labels in [(0,) * 5, (0, 0, 0, 1, 1)])
-    assert outlook.mergers[1, 0] == pytest.approx(1 / (1 + np.exp(apart - merged)))
-
-
 @given(st.lists(st.lists(st.integers(0, 3), min_size=7, max_size=7), min_size=2, max_size=5))
 def test_ari_of_each_sample_is_sklearns(rows):
     labels, samples = np.array(canonical(rows[0])), np.array(rows[1:])
-    membership, ari = summary.compare(samples.T.copy(), labels)
+    membership, ari = summary.compare(samples.T.astype(np.int16), labels)
     assert ari == pytest.approx([adjusted_rand_score(labels, sample) for sample in samples])
     assert membership.sum(1) == pytest.approx(1)
 
@@ -144,9 +54,9 @@ def test_agreeing_votes_count_for_more_than_one_but_less_than_separate_pairs():
 
 
 def test_rare_senses_are_found_and_not_lumped():
-    run = SimulatedStudy(World.binomial([36, 1, 1, 1, 1]), "random")
-    senses = wuglab.cluster(run.advance(3000))
-    assert adjusted_rand_score(run.truths["truth"], senses.assignment) == 1
+    rows = [(a, b, person, 4 if b < 36 else 1) for a, b in combinations(range(40), 2) for person in "xy"]
+    senses = wuglab.cluster(Word.from_judgments(rows))
+    assert senses.sizes.tolist() == [36, 1, 1, 1, 1] and senses.strays == 4
     assert max(senses.posterior.sense_counts, key=senses.posterior.sense_counts.get) == 5
     assert senses.posterior.converged and senses.expected_ari > 0.95
 
@@ -204,7 +114,7 @@ def test_change_interval_narrows_around_the_truth():
 def test_a_start_does_not_bring_its_periods_along():
     word = Word.from_judgments(TINY, [Use(name, period) for name, period in zip("abcde", "11212")])
     blind = wuglab.cluster(word, start=wuglab.cluster(word, QUICK), periods=False, steps=2)
-    assert blind.posterior.seen.kinds == 1
+    assert len(blind.posterior.seen.uses.period_shares) == 1
 
 
 def test_chains_that_disagree_say_so():

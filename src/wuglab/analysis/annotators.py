@@ -13,6 +13,7 @@ from wuglab.data import Dataset, Word
 from wuglab.measures.agreement import Comparison, Ratings
 from wuglab.measures.conflicts import scored_pairs
 from wuglab.measures.ranks import ratio
+from wuglab.senses.experience import Annotator
 
 # With more, the five columns for each two annotators would pass a spreadsheet's 16,384.
 MAX_WIDE_ANNOTATORS = 79
@@ -61,8 +62,7 @@ class Panel:
     def profiles(self, senses: Mapping[str, Senses]) -> pd.DataFrame:
         """One row per annotator, over all words."""
         count, points = len(self.names), self.scale.points
-        words, votes, undecided, total, scored, conflicts, modelled = np.zeros((7, count))
-        traits = np.zeros((count, 2))
+        words, votes, undecided, total, scored, conflicts = np.zeros((6, count))
         for word, found in zip(self.words, senses.values()):
             graph, who, labels = word.graph, self._numbered(word), found.assignment
             pair, value = graph.votes.pair, graph.votes.value
@@ -78,10 +78,6 @@ class Panel:
                 (conflicts, counted & against),
             ):
                 sums += np.bincount(who, part, count)
-            for name, trait in (found.posterior.annotators if found.posterior else {}).items():
-                if (number := self.numbers.get(name)) is not None:
-                    traits[number] += cast[number] * np.array(trait)
-                    modelled[number] += cast[number]
         cells = self.ratings.annotator * points + self.ratings.level
         levels = np.bincount(cells, minlength=count * points).reshape(count, points)
         table = pd.DataFrame(
@@ -98,8 +94,8 @@ class Panel:
         sharing, comparison = self.ratings.against_others()
         table = table.join(pd.DataFrame(comparison._asdict(), sharing)[["overlap", "kri", "spr", "shift"]])
         table["overlap"] = table.overlap.fillna(0).astype(np.int64)
-        if modelled.any():
-            table[["strictness", "reliability"]] = ratio(traits, modelled[:, None])
+        if modelled := _modelled_annotators(senses):
+            table = table.join(pd.DataFrame(modelled.values(), list(modelled)), on="annotator")
         return table
 
     def _ratings(self, words: Sequence[Word]) -> Ratings:
@@ -145,3 +141,11 @@ class Panel:
             shown = len(self.names) if measure in ("kri2", "overlap") else len(names)
             columns = [f"{measure}_{a},{b}" for a, b in combinations(names[:shown], 2)]
             yield pd.DataFrame(cube[:, *np.triu_indices(shown, 1)], columns=columns)
+
+
+def _modelled_annotators(senses: Mapping[str, Senses]) -> Mapping[str, Annotator]:
+    """As learned across the words, or else on the one word that there is."""
+    for posterior in filter(None, (found.posterior for found in senses.values())):
+        experience = posterior.seen.experience
+        return experience.annotators if experience else posterior.annotators
+    return {}

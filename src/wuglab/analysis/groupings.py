@@ -6,18 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from wuglab.analysis.support import Support
-from wuglab.arrays import Bools, Ints, pair_keys
+from wuglab.arrays import Bools, Ints, number_by_size, pair_keys
 from wuglab.clustering import Senses
 from wuglab.data import Word
 from wuglab.measures import change
 from wuglab.measures.conflicts import compared_senses
+from wuglab.senses.posterior import Posterior
+from wuglab.senses.support import ISLANDS, Support
+from wuglab.senses.tree import Tree, quarter
 
 # Beyond this, a row for each two groupings is more than anyone reads, and has to be asked for.
 MAX_CROSSED_GROUPINGS = 30
 SURE_PROBABILITY = 0.8
 WIDE_INTERVAL = 0.3
-CHAINS_DISAGREE = "the chains disagree, so the probabilities and intervals are unreliable"
+CHAINS_DISAGREE = "the chains disagree, which widens the intervals and blurs the probabilities"
+TOO_FEW = "too few uses to say whether a sense was gained or lost"
+NARROW_INTERVAL = 0.1
+MEANS = ("EARLIER", "LATER", "COMPARE")
+CHOSEN_PAIRS = 0.15
+"""An estimate over all pairs that lies this far from the raw mean, and beyond chance, is noted."""
 
 COLUMNS = {
     **dict.fromkeys(["lemma", "grouping"], "str"),
@@ -31,6 +38,13 @@ COLUMNS = {
     **dict.fromkeys(["grouping1", "grouping2"], "str"),
 }
 POSTERIOR_COLUMNS = ("change_graded_low", "change_graded_high", "change_binary_probability")
+CORPUS_COLUMNS = ("corpus_change", "corpus_change_low", "corpus_change_high", "change_p")
+UNCERTAIN_COLUMNS = {
+    **dict.fromkeys(
+        [*POSTERIOR_COLUMNS, *CORPUS_COLUMNS, *(f"{mean}_estimate" for mean in MEANS)], "float64"
+    ),
+    "needs": "str",
+}
 
 
 class Periods:
@@ -45,6 +59,7 @@ class Periods:
             change.sense_frequencies(senses.assignment, members, len(self.sizes)) for members in self.members
         ]
         self.mean_weight = _mean_weights(word, self.members)
+        self.estimated: dict[tuple[int, int], float] = {}
         self.compared = compared_senses(word, senses.assignment)
 
     def rows(self, all_groupings: bool) -> Iterator[dict[str, Any]]:
@@ -88,19 +103,43 @@ class Periods:
         row["grouping"] = f"{self.labels[one]}_{self.labels[other]}"
         row["COMPARE"] = self.mean_weight.get((one, other))
         obstacle = self._obstacle(one, other)
-        means = [column for column in ("EARLIER", "LATER", "COMPARE") if row[column] is None]
+        means = [column for column in MEANS if row[column] is None]
         no_means = f"no weighted pair for {', '.join(means)}" if means else ""
-        row["note"] = "; ".join(filter(None, (obstacle, no_means)))
-        return row if obstacle else row | self._change(one, other)
+        row |= {} if obstacle else self._change(one, other)
+        notes = [obstacle, row.get("note"), no_means]
+        if not obstacle and self.senses.posterior is not None:
+            row |= self._estimates(self.senses.posterior, one, other)
+            notes.append(self._chosen_pairs(row, one, other))
+        return row | {"note": "; ".join(filter(None, notes))}
+
+    def _estimates(self, posterior: Posterior, one: int, other: int) -> dict[str, float]:
+        cells = dict(zip(MEANS, ((one, one), (other, other), (one, other))))
+        for cell in {*cells.values()} - self.estimated.keys():
+            self.estimated[cell] = posterior.mean_judgment(self.members[cell[0]], self.members[cell[1]])
+        return {f"{mean}_estimate": self.estimated[cell] for mean, cell in cells.items()}
+
+    def _chosen_pairs(self, row: dict[str, Any], one: int, other: int) -> str:
+        """Whether the judged pairs are unlike the rest, by the model's own account of both."""
+        posterior, pairs = self.senses.posterior, self.word.graph.edges
+        earlier, later = self.members[one], self.members[other]
+        across = (earlier[pairs.first] & later[pairs.second]) | (later[pairs.first] & earlier[pairs.second])
+        if posterior is None or across.sum() < 2:
+            return ""
+        judged = posterior.expected_votes(pairs.first[across], pairs.second[across])
+        gap, limit = (
+            abs(judged.mean() - row["COMPARE_estimate"]),
+            CHOSEN_PAIRS * (self.word.scale.points - 1) / 3,
+        )
+        if gap < max(limit, 2 * judged.std() / np.sqrt(len(judged))):
+            return ""
+        return "the judged pairs are no random sample, so prefer COMPARE_estimate to COMPARE"
 
     def _obstacle(self, one: int, other: int) -> str:
         if self.problem:
             return self.problem
         if not (self.frequencies[one].any() and self.frequencies[other].any()):
             return "one of the two groupings has no use with a sense"
-        if self.support and not self.support.links(self.members[one], self.members[other]):
-            return "no judgment compares the two groupings, directly or through others"
-        return ""
+        return self.support.obstacle(self.members[one], self.members[other]) if self.support else ""
 
     def _change(self, one: int, other: int) -> dict[str, Any]:
         earlier, later = self.frequencies[one], self.frequencies[other]
@@ -115,9 +154,18 @@ class Periods:
         doubts = {
             "most uses of a grouping have no sense": 2 * earlier.sum() < uses[0] or 2 * later.sum() < uses[1]
         }
-        if (posterior := self.senses.posterior) is not None:
+        if (tree := self.senses.tree) is not None:
+            doubts["the verdict depends on the cut"] = self._depends_on_cut(tree, one, other)
+        if self.senses.text_tree is not None:
+            row["text_distance"] = self.senses.text_tree.distance(self.members[one], self.members[other])
+            doubts["the senses are model-labelled, and no person has checked them"] = True
+        elif (posterior := self.senses.posterior) is not None:
             low, high, probability = posterior.change(self.members[one], self.members[other])
-            row |= dict(zip(POSTERIOR_COLUMNS, (low, high, probability)))
+            corpus = posterior.corpus_change(self.members[one], self.members[other])
+            row |= dict(zip((*POSTERIOR_COLUMNS, *CORPUS_COLUMNS), (low, high, probability, *corpus)))
+            # The doubt about senses and the sampling of uses add up like variances.
+            limited_by = "judgments" if 2 * (high - low) ** 2 > (corpus.high - corpus.low) ** 2 else "uses"
+            row["needs"] = limited_by if corpus.high - corpus.low > NARROW_INTERVAL else ""
             certainty = probability if gain | loss else 1 - probability
             doubts |= {
                 CHAINS_DISAGREE: not posterior.converged,
@@ -130,7 +178,43 @@ class Periods:
                 "one use more or less in a sense would flip the binary verdict": margin <= 1,
                 "two frequent senses were never compared": self._uncompared(earlier, later, uses),
             }
+        if self.support:
+            doubts |= {ISLANDS: bool(self.support.island.any()), TOO_FEW: self._too_few(earlier, later, uses)}
+            verdict = ["change_binary", "change_binary_gain", "change_binary_loss"]
+            if doubts[TOO_FEW]:
+                row |= dict.fromkeys([*verdict, "change_binary_probability"]) | {"note": TOO_FEW}
+            elif doubts[ISLANDS] and self._hangs_on_islands(self.support, one, other):
+                row |= dict.fromkeys([*verdict, "change_p"]) | {"note": f"the verdict is open, as {ISLANDS}"}
         return row | {"fragile": "; ".join(reason for reason, holds in doubts.items() if holds)}
+
+    def _too_few(self, earlier: Ints, later: Ints, uses: tuple[int, int]) -> bool:
+        """Whether a period has too few uses for any sense to count as present in it."""
+        (_, n1), (_, n2) = map(change.change_thresholds, uses)
+        return bool(earlier.sum() < n1 or later.sum() < n2)
+
+    def _verdict(self, labels: Ints, one: int, other: int) -> bool:
+        sides = self.members[one], self.members[other]
+        earlier, later = (change.sense_frequencies(labels, side, labels.max(initial=0) + 1) for side in sides)
+        return any(change.gain_and_loss(earlier, later, int(sides[0].sum()), int(sides[1].sum())))
+
+    def _depends_on_cut(self, tree: Tree, one: int, other: int) -> bool:
+        cuts = tree.cut + quarter(self.word.scale) * np.array([-1, 0, 1])
+        return len({self._verdict(tree.at(cut).assignment, one, other) for cut in cuts}) > 1
+
+    def _hangs_on_islands(self, support: Support, one: int, other: int) -> bool:
+        """Whether the verdict changes when islands have senses of their own instead of the main one."""
+        labels, island = self.senses.assignment, support.island
+        main = np.bincount(labels[(labels >= 0) & (island == 0)], minlength=1).argmax()
+        readings = np.where(island > 0, main, labels), labels + len(labels) * island
+        return (
+            len(
+                {
+                    self._verdict(number_by_size(np.where(labels >= 0, each, -1)), one, other)
+                    for each in readings
+                }
+            )
+            > 1
+        )
 
     def _uncompared(self, earlier: Ints, later: Ints, uses: tuple[int, int]) -> bool:
         """Whether two senses that count as present may be apart only for want of a judgment."""

@@ -48,6 +48,8 @@ def find_senses(
     """The name of the method, and the senses of each word."""
     if clusters is None:
         clusterer = CLUSTERERS.resolve(method, **settings)
+        if hasattr(clusterer, "across"):
+            clusterer = clusterer.across(dataset.values(), jobs)
         found = map_threads(lambda word: cluster(word, clusterer, seed), [*dataset.values()], jobs, progress)
         return CLUSTERERS.name_of(clusterer), dict(zip(dataset, found, strict=True))
     require(not settings, f"given clusters take no settings, such as {next(iter(settings), '')!r}")

@@ -11,9 +11,15 @@ import pandas as pd
 
 from wuglab.analysis.annotators import MAX_WIDE_ANNOTATORS, Panel
 from wuglab.analysis.corrections import correct_words
-from wuglab.analysis.groupings import COLUMNS, MAX_CROSSED_GROUPINGS, POSTERIOR_COLUMNS, Periods
+from wuglab.analysis.groupings import (
+    COLUMNS,
+    CORPUS_COLUMNS,
+    MAX_CROSSED_GROUPINGS,
+    POSTERIOR_COLUMNS,
+    UNCERTAIN_COLUMNS,
+    Periods,
+)
 from wuglab.analysis.partitions import GIVEN, Given, Source, as_dataset, find_senses
-from wuglab.analysis.support import Support
 from wuglab.analysis.words import use_rows, word_row
 from wuglab.clustering import CLUSTERERS, DEFAULT_CLUSTERER, Clusterer, Senses
 from wuglab.data import Dataset
@@ -21,10 +27,21 @@ from wuglab.data.display import counted
 from wuglab.formats.anonymity import pseudonyms
 from wuglab.formats.corrections import Corrections, read_corrections
 from wuglab.formats.output import Output, file_name
-from wuglab.parallel import Progress
+from wuglab.parallel import Progress, map_threads
+from wuglab.senses.support import Support
 from wuglab.text import common_words, keywords
 
-_COUNTS = ("senses", "senses_low", "senses_high", "gold_uses", "gold_unplaced")
+_COUNTS = (
+    "senses",
+    "senses_low",
+    "senses_high",
+    "stray_uses",
+    "supported_senses",
+    "supported_senses_low",
+    "supported_senses_high",
+    "gold_uses",
+    "gold_unplaced",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,7 +98,8 @@ class Analysis:
     def overview(self) -> pd.DataFrame:
         """The main columns of `stats` and `groupings`."""
         table = self.groupings.merge(self.stats.drop(columns="note"), on="lemma")
-        wanted = ["lemma", "grouping", "senses", "expected_ari", "change_graded", *POSTERIOR_COLUMNS[:2]]
+        wanted = ["lemma", "grouping", *CORPUS_COLUMNS, "needs", "text_distance", "senses", "stray_uses"]
+        wanted += ["expected_ari", "change_graded", *POSTERIOR_COLUMNS[:2]]
         return table.filter([*wanted, "change_binary", POSTERIOR_COLUMNS[2], "gold_ari", "fragile", "note"])
 
     @property
@@ -117,6 +135,12 @@ class Analysis:
         ]
         if corrected := int((self.stats.corrections > 0).sum()):
             sentences.append(f"A person corrected the senses of {counted(corrected, 'word')}.")
+        if unaided := sum(senses.model_labelled for senses in self.senses.values()):
+            sentences.append(f"The senses of {counted(unaided, 'word')} are model-labelled.")
+        if len(tested := self.first_to_last.filter(["change_p"]).dropna()) and tested.shape[1]:
+            sentences.append(
+                f"{(tested.change_p < 0.05).sum()} of {len(tested)} changed beyond chance (p < 0.05)."
+            )
         if len(changes):
             changed = changes[changes.change_binary == 1].lemma.nunique()
             fragile = changes[changes.fragile != ""].lemma.nunique()
@@ -181,15 +205,17 @@ def analyze(
     wanted = Corrections() if corrections is None else read_corrections(corrections, dataset)
     used, found = find_senses(dataset, method, clusters, seed, jobs, progress, settings)
     senses, marks, record, remarks = correct_words(dataset, found, wanted, seed)
-    word_rows = []
-    grouping_rows: list[dict[str, Any]] = []
-    for name, word in dataset.items():
-        support = Support.of(word)
-        word_rows.append(word_row(word, senses[name], support.problem, given=clusters is not None))
-        grouping_rows += Periods(word, senses[name], support if clusters is None else None).rows(
-            all_groupings
-        )
-    stats = pd.DataFrame(word_rows)
+
+    def rows_of(name: str) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+        word, own = dataset[name], senses[name]
+        support = own.posterior.seen.support if own.posterior else Support.of(word)
+        problem = "" if own.model_labelled else support.problem
+        periods = Periods(word, own, None if clusters is not None or own.model_labelled else support)
+        return word_row(word, own, problem, given=clusters is not None), list(periods.rows(all_groupings))
+
+    word_rows, by_word = zip(*map_threads(rows_of, list(dataset), jobs))
+    grouping_rows = [row for rows in by_word for row in rows]
+    stats = pd.DataFrame(list(word_rows))
     stats = stats.astype({column: "Int64" for column in _COUNTS if column in stats})
     stats["corrections"] = (
         stats.lemma.map(record.lemma[record.applied & (record.action != "name")].value_counts())
@@ -198,9 +224,11 @@ def analyze(
     )
     stats["note"] = stats.pop("note")
     uncertain = any(each.posterior is not None for each in senses.values())
-    columns = COLUMNS | dict.fromkeys(POSTERIOR_COLUMNS if uncertain else (), "float64")
+    columns = COLUMNS | (UNCERTAIN_COLUMNS if uncertain else {})
+    if any(each.model_labelled for each in senses.values()):
+        columns["text_distance"] = "float64"
     columns |= {"fragile": "str", "note": "str"}
-    blank = {"grouping1": "", "grouping2": ""}
+    blank = {"grouping1": "", "grouping2": "", "needs": ""}
     groupings = pd.DataFrame([blank | row for row in grouping_rows], columns=list(columns)).astype(columns)
     panel = Panel(dataset)
     agreement, annotator_pairs = panel.agreement()
@@ -225,7 +253,9 @@ def analyze(
 def _settings(method: str | Clusterer, given: dict[str, Any]) -> dict[str, Any]:
     """Defaults too, since a later version may have others."""
     clusterer = CLUSTERERS.resolve(method, **given)
-    return dict(vars(clusterer)) if CLUSTERERS.name_of(clusterer) in CLUSTERERS.names else {}
+    if CLUSTERERS.name_of(clusterer) not in CLUSTERERS.names:
+        return {}
+    return {name: value for name, value in vars(clusterer).items() if name != "experience"}
 
 
 def _notes(

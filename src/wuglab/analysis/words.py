@@ -22,13 +22,15 @@ def word_row(word: Word, senses: Senses, problem: str, given: bool) -> dict[str,
     row = {"lemma": word.name, **graph_statistics(word, senses.assignment)}
     row["unjudged_nodes"] = int((~word.graph.judged).sum())
     row["senses"] = len(senses.sizes) if supported else None
+    row["stray_uses"] = senses.strays if supported else None
+    row["supported_senses"] = len(senses.sizes) - senses.strays if supported else None
+    if senses.tree is not None:
+        row |= {"cut": senses.tree.cut, "model_labelled": senses.model_labelled}
     notes = [problem]
     if (posterior := senses.posterior) is not None and supported:
-        counts, probabilities = zip(*sorted(posterior.sense_counts.items()))
-        low, high = np.quantile(counts, [0.05, 0.95], weights=probabilities, method="inverted_cdf")
         row |= {
-            "senses_low": int(low),
-            "senses_high": int(high),
+            **_range("senses", posterior.sense_counts, row["senses"]),
+            **_range("supported_senses", posterior.supported_counts, row["supported_senses"]),
             "senses_probability": posterior.sense_counts.get(len(senses.sizes), 0.0),
             "expected_ari": posterior.expected_ari,
             "converged": bool(posterior.converged),
@@ -37,6 +39,13 @@ def word_row(word: Word, senses: Senses, problem: str, given: bool) -> dict[str,
     details = {key: value for key, value in senses.details.items() if np.isscalar(value) and key not in row}
     gold = _gold_scores(word, senses.assignment) if supported else {}
     return row | details | gold | {"note": "; ".join(filter(None, notes))}
+
+
+def _range(name: str, chances: dict[int, float], found: int) -> dict[str, int]:
+    low, high = np.quantile(
+        list(chances), [0.05, 0.95], weights=list(chances.values()), method="inverted_cdf"
+    )
+    return {f"{name}_low": min(int(low), found), f"{name}_high": max(int(high), found)}
 
 
 def _gold_scores(word: Word, labels: Ints) -> dict[str, Any]:

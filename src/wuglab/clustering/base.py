@@ -12,6 +12,8 @@ from wuglab.data import Word
 
 if TYPE_CHECKING:
     from wuglab.senses.posterior import Posterior
+    from wuglab.senses.tree import Tree
+    from wuglab.senses.unaided import TextTree
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,6 +30,7 @@ class Senses:
     details: Mapping[str, Any] = field(default_factory=dict)
     posterior: "Posterior | None" = None
     names: Mapping[int, str] = field(default_factory=dict)
+    text_tree: "TextTree | None" = None
 
     @classmethod
     def of(cls, word: Word, labels: Ints, **details: Any) -> "Senses":
@@ -36,9 +39,8 @@ class Senses:
 
     def revised(self, assignment: Ints, draws: Ints) -> "Senses":
         """After a person's corrections to the partition and, if there is a posterior, to its `draws`."""
-        return Senses(
-            self.ids, assignment, posterior=self.posterior and self.posterior.revised(assignment, draws)
-        )
+        posterior = self.posterior and self.posterior.revised(assignment, draws)
+        return Senses(self.ids, assignment, posterior=posterior, text_tree=self.text_tree)
 
     @cached_property
     def labels(self) -> dict[str, int]:
@@ -47,6 +49,21 @@ class Senses:
     @property
     def sizes(self) -> Ints:
         return np.bincount(self.assignment[self.assignment >= 0])
+
+    @property
+    def tree(self) -> "Tree | None":
+        """The senses at every cut, with the change at each. Only `bayes` has one."""
+        return self.text_tree if self.posterior is None else self.posterior.tree
+
+    @property
+    def model_labelled(self) -> bool:
+        """Whether the senses rest on a model's vectors or scores alone, without any judgment."""
+        return self.text_tree is not None
+
+    @property
+    def strays(self) -> int:
+        """The number of uses that have a sense to themselves."""
+        return int((self.sizes == 1).sum())
 
     @property
     def expected_ari(self) -> float | None:

@@ -6,11 +6,11 @@ import numpy as np
 
 from wuglab.arrays import Floats, Ints, adjacency
 from wuglab.clustering.base import Senses
-from wuglab.clustering.connected import components
 from wuglab.clustering.multilevel import Lists, agglomerate
 from wuglab.data import Word
 from wuglab.errors import require
 from wuglab.kernels import kernel
+from wuglab.measures.connected import components
 
 
 def _neighbour_lists(word: Word, zero: float) -> Lists:

@@ -1,59 +1,102 @@
 """Senses with their uncertainty."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from wuglab.clustering.base import Senses
 from wuglab.data import Word
 from wuglab.errors import require
-from wuglab.senses import chain
+from wuglab.senses.chain import Chain, Draws, State
+from wuglab.senses.experience import Experience
 from wuglab.senses.observations import Observations
+from wuglab.senses.panel import learn_panel
 from wuglab.senses.posterior import Posterior
+from wuglab.senses.sources import Reader, has_texts
+from wuglab.senses.tree import checked_cut
+from wuglab.senses.unaided import unaided_tree
 
-BURN_IN = 16
-MERGING = range(3, 10, 2)
-STARTS = (24, 8, 16, 5)
-"""Chains start from random partitions with different numbers of senses."""
+BURN_IN = 48
+DRAWS_PER_STEP = 4
+STARTS = (16, 6, 24, 10)
+"""Chains start from random partitions with different numbers of blocks."""
+MAX_CELLS = 4_000_000
+"""Large words keep fewer draws: at most this many uses times draws."""
+MAX_WORK = 100_000_000
+"""Chains run on only while judged pairs times draws stay below this."""
 
 
 @dataclass(frozen=True)
 class Bayes:
     """The posterior of the sense model in `wuglab.senses`, by Markov chain Monte Carlo.
 
-    Each of `chains` chains takes `steps` steps of four sweeps after its burn-in. While they disagree they
-    run on for twice as long, at most `retries` times. With `periods`, senses may be more frequent in one
-    period than in another; without, change is underestimated wherever a use's sense is in doubt.
+    Senses are the groups whose mean relatedness reaches `cut`. Each of `chains` chains takes `steps` steps of
+    four draws after its burn-in. While they disagree, their length is doubled, at most `retries` times. With
+    `periods`, senses may be more frequent in one period than in another; without, change is underestimated
+    wherever a use's sense is in doubt. `experience` is what other words say about annotators and texts.
     """
 
     chains: int = 4
-    steps: int = 24
-    retries: int = 1
+    steps: int = 20
+    retries: int = 3
     periods: bool = True
+    cut: float | None = None
+    experience: Experience | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         require(self.chains >= 2, "bayes needs at least 2 chains to check convergence")
         require(self.steps >= 1 and self.retries >= 0, "bayes needs at least 1 step and 0 retries")
 
+    def across(self, words: Iterable[Word], jobs: int | None = 1) -> "Bayes":
+        """These settings, with what `words` together say about their annotators and texts."""
+        words = list(words)
+        return (
+            self
+            if len(words) < 2 or self.experience
+            else replace(self, experience=learn_panel(words, jobs=jobs))
+        )
+
     def cluster(self, word: Word, rng: np.random.Generator, start: Senses | None = None) -> Senses:
-        earlier = start.posterior if start is not None and start.ids == word.ids else None
-        seen = Observations.of(word, self.periods, earlier.seen if earlier else None)
+        if not len(word.judgments) and has_texts(word):
+            reader = self.experience.trust.reader if self.experience else Reader.of([word])
+            tree = unaided_tree(word, reader, checked_cut(self.cut, word.scale))
+            return Senses(word.ids, tree.at(tree.cut).assignment, text_tree=tree)
+        posterior = self.sample(word, rng, start.posterior if start and start.ids == word.ids else None)
+        return Senses(word.ids, posterior.assignment, posterior=posterior)
+
+    def sample(self, word: Word, rng: np.random.Generator, earlier: Posterior | None = None) -> Posterior:
+        cut = checked_cut(self.cut, word.scale)
+        seen = Observations.of(word, self.periods, self.experience, earlier.seen if earlier else None)
         before, now = (len(earlier.seen.word.judgments) if earlier else 0), len(word.judgments)
         if earlier and earlier.seen.word.scale == word.scale and now / 2 < before <= now:
-            ends = [earlier.chains[number % len(earlier.chains)][-1] for number in range(self.chains)]
-            states = [state.carried(earlier.seen, seen) for state in ends]
-            burn_in, merging = 1 + int(BURN_IN * (1 - before / now)), range(0)
+            ends = [earlier.ends[number % len(earlier.ends)] for number in range(self.chains)]
+            states, burn_in = (
+                [state.carried(earlier.seen, seen) for state in ends],
+                2 + int(BURN_IN * (1 - before / now)),
+            )
         else:
-            states = [chain.State.scattered(seen, STARTS[number % 4], rng) for number in range(self.chains)]
-            burn_in, merging = BURN_IN, MERGING
-
-        for attempt in range(self.retries + 1):
-            traces = [
-                chain.run(seen, state, burn_in + (self.steps << attempt), rng, merging)[burn_in:]
-                for state in states
-            ]
-            posterior = Posterior.of(seen, traces, rng)
-            if attempt == self.retries or posterior.converged:
+            states = [State.scattered(seen, STARTS[number % 4], rng) for number in range(self.chains)]
+            burn_in = BURN_IN
+        chains, seed = [Chain(seen, state) for state in states], int(rng.integers(2**62))
+        length = DRAWS_PER_STEP * self.steps
+        kept = min(length, 2 * max(MAX_CELLS // (2 * self.chains * max(len(word.ids), 1)), 2))
+        # Where the judgments cannot show senses, nobody reads the fine points.
+        thinning, retries = (1, 0) if seen.support.problem else (length // kept, self.retries)
+        runs = [chain.run(burn_in, kept, rng, thinning) for chain in chains]
+        for attempt in range(retries + 1):
+            posterior = Posterior.of(seen, Draws.joined(runs), [chain.state for chain in chains], cut, seed)
+            work = 2 * self.chains * kept * thinning * len(seen.pairs.row)
+            if attempt == retries or work > MAX_WORK or (posterior.converged and posterior.steady):
                 break
-            states, burn_in, merging = [trace[-1][0] for trace in traces], 0, range(0)
-        return Senses(word.ids, posterior.assignment, posterior=posterior)
+            if attempt or 2 * posterior.draws.size > MAX_CELLS:
+                runs, kept, thinning = (
+                    [run.select(slice(1, None, 2)) for run in runs],
+                    kept // 2,
+                    2 * thinning,
+                )
+            runs = [
+                Draws.joined([run, chain.run(0, kept, rng, thinning)]) for run, chain in zip(runs, chains)
+            ]
+            kept *= 2
+        return posterior

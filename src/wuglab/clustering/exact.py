@@ -12,12 +12,12 @@ from scipy.sparse.csgraph import dijkstra
 
 from wuglab.arrays import Floats, Ints
 from wuglab.clustering.base import Senses
-from wuglab.clustering.connected import components
 from wuglab.clustering.correlation import start_labels
 from wuglab.clustering.correlation.signed import SignedGraph
 from wuglab.clustering.correlation.solver import Solution, settle, solve
 from wuglab.data import Word
 from wuglab.errors import require
+from wuglab.measures.connected import components
 
 _VIOLATION = 1e-4
 _HOP = 1e-6  # added to each edge's length, so that the path with the fewest edges wins a tie

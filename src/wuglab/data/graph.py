@@ -10,6 +10,7 @@ from wuglab.arrays import Bools, Floats, Ints, grouped_median, pair_keys
 from wuglab.data.judgments import Judgments
 
 WEIGHTS = ("median", "mean")
+GIVE_UP_AFTER = 3
 
 
 class Votes(NamedTuple):
@@ -34,7 +35,8 @@ class Graph:
     """The judged pairs of `size` uses, sorted, with `first < second`.
 
     `weight` is the median (or the mean) of a pair's votes, NaN where nobody could decide. `judged` marks the
-    uses in some pair, and `noise` those with too many undecided votes.
+    uses in some pair, and `noise` those with too many undecided votes. `cast` and `undecided` count each
+    use's votes.
     """
 
     size: int
@@ -44,6 +46,8 @@ class Graph:
     votes: Votes
     judged: Bools
     noise: Bools
+    cast: Ints
+    undecided: Ints
 
     @classmethod
     def aggregate(
@@ -68,7 +72,18 @@ class Graph:
         blank = votes.pair[np.flatnonzero(np.isnan(vote_values))]
         undecided = np.bincount(np.concatenate((first[blank], second[blank])), minlength=size)
         judged = cast > 0
-        return cls(size, first, second, weight, votes, judged, judged & (undecided >= noise_share * cast))
+        noise = judged & (undecided >= noise_share * cast)
+        return cls(size, first, second, weight, votes, judged, noise, cast.astype(np.int64), undecided)
+
+    @cached_property
+    def given_up(self) -> Bools:
+        """The uses that no sampler asks about again: three of their votes, and half, are undecided."""
+        return (self.undecided >= GIVE_UP_AFTER) & (2 * self.undecided >= self.cast)
+
+    @cached_property
+    def unsettled(self) -> Bools:
+        """The uses that are noise by the field's rule, but on too few votes to be given up."""
+        return self.judged & (2 * self.undecided >= self.cast) & ~self.given_up
 
     @cached_property
     def placeable(self) -> Bools:

@@ -3,14 +3,16 @@
 Senses lie along the last axis, so the same functions score one partition or many posterior samples.
 """
 
+from typing import Any
+
 import numpy as np
 
-from wuglab.arrays import Bools, Floats, Ints
+from wuglab.arrays import Bools, Floats, Ints, Labels
 
 
-def sense_frequencies(labels: Ints, members: Bools, senses: int) -> Ints:
+def sense_frequencies(labels: Ints | Labels, members: Bools, senses: int) -> Ints:
     """How many of `members` have each sense. Uses without a sense are not counted."""
-    rows = np.atleast_2d(labels)[:, members]
+    rows: Any = np.atleast_2d(labels)[:, members]
     cells = (rows + senses * np.arange(len(rows))[:, None])[rows >= 0]
     return np.bincount(cells, minlength=len(rows) * senses).reshape(*labels.shape[:-1], senses)
 
@@ -22,7 +24,7 @@ def jensen_shannon(one: Floats | Ints, other: Floats | Ints, base: float = 2) ->
     return np.maximum((shares * np.log(ratio)).sum(-1).mean(0) / np.log(base), 0)
 
 
-def graded_change(earlier: Ints, later: Ints) -> Floats:
+def graded_change(earlier: Ints | Floats, later: Ints | Floats) -> Floats:
     """The Jensen-Shannon distance in base 2."""
     return np.sqrt(jensen_shannon(earlier, later))
 

@@ -6,25 +6,19 @@ from typing import ClassVar
 import numpy as np
 
 from wuglab.arrays import Floats, Ints, pair_keys
-from wuglab.clustering.bayes import Bayes
+from wuglab.data import Word
 from wuglab.errors import require, unknown
 from wuglab.sampling.base import Evidence
-from wuglab.sampling.candidates import propose
-from wuglab.sampling.gains import Valuation
+from wuglab.sampling.candidates import across_groups, around_uses
+from wuglab.sampling.gains import Groups, Valuation
+from wuglab.sampling.running import running_posterior
+from wuglab.senses.outlook import Outlook
 from wuglab.senses.posterior import Posterior
 
 GOALS = ("senses", "change")
-RUNNING = Bayes(chains=2, steps=2, retries=0)
-"""Short chains that continue from round to round."""
-LARGE_BATCH = 50
-LONGER = Bayes(chains=2, steps=6, retries=0)
-"""A large batch must cover more doubts than four states show, and can afford to."""
-MAX_LISTED = 4000
+MAX_LISTED = 1500
 """Of a list of allowed pairs, at most this many are scored in a round, beyond four per pair asked for."""
-REPEAT_WORTH = 0.4
-"""Another vote on a judged pair shares its error, so it is worth this much of a fresh pair."""
-SECOND_LOOK = 0.15
-"""What remains of a question's gain while another pair that answers it is still out."""
+TUNE = {"repeat": 0.4, "second": 0.15, "groups": 1.0, "link": 1.0, "fresh": 0.0}
 
 
 @dataclass(frozen=True)
@@ -43,47 +37,63 @@ class Adaptive:
             raise unknown("goal", self.goal, GOALS)
 
     def sample(self, study: Evidence, count: int, rng: np.random.Generator) -> Ints:
-        chains = RUNNING if count < LARGE_BATCH else LONGER
-        posterior = posterior_of(study, chains)
-        periods = None
+        posterior, word, periods = running_posterior(study), study.word, None
         if self.goal == "change":
-            groupings = list(study.word.groupings.values())
-            require(len(groupings) >= 2, f"{study.word.name} needs two groupings to aim at change")
+            groupings = list(word.groupings.values())
+            require(len(groupings) >= 2, f"{word.name} needs two groupings to aim at change")
             periods = groupings[0], groupings[-1]
+        seen = posterior.seen
         valuations = [
-            Valuation(outlook, periods) for outlook in posterior.outlooks(chains.chains * chains.steps)
+            Valuation(Outlook.of(seen, state, posterior.cut, rng), periods) for state in posterior.ends
         ]
-        answerable = _answerable(posterior)
-        first, second = _candidates(study, valuations, answerable, count, rng)
+        groups = Groups(posterior, [valuation.sense for valuation in valuations], periods)
+        answerable = _answerable(word)
+        urgency = _urgency(posterior) * np.mean([valuation.doubt.mean() for valuation in valuations])
+        first, second = _candidates(study, valuations, groups, urgency, answerable, count, rng)
 
-        gains = np.mean([valuation.gains(first, second) for valuation in valuations], 0)
-        gains[:2] += 1e-6
-        judgments = study.word.judgments
-        judged = np.sort(pair_keys(judgments.first, judgments.second, study.size))
+        about_uses = np.mean([valuation.gains(first, second) for valuation in valuations], 0) + 1e-9
+        mainland = seen.support.mainland
+        about_uses += np.stack((urgency[first] * mainland[second], urgency[second] * mainland[first]))
+        gains = np.vstack((about_uses, TUNE["groups"] * groups.gains(first, second)))
+        judged = np.sort(pair_keys(word.judgments.first, word.judgments.second, study.size))
         keys = pair_keys(first, second, study.size)
         repeats = judged.searchsorted(keys, "right") - judged.searchsorted(keys)
         gains *= (
-            answerable[first] * answerable[second] * REPEAT_WORTH**repeats * rng.uniform(0.98, 1, len(keys))
+            answerable[first]
+            * answerable[second]
+            * TUNE["repeat"] ** repeats
+            * rng.uniform(0.98, 1, len(keys))
         )
 
         pairs = np.column_stack((first, second))
-        return pairs[_choose(pairs, gains, study.pending, posterior.assignment, count)]
+        return pairs[_choose(pairs, gains, study.pending, groups.group, count)]
 
 
-def posterior_of(study: Evidence, chains: Bayes = RUNNING) -> Posterior:
-    posterior = study.senses(chains).posterior
-    assert posterior is not None
-    return posterior
-
-
-def _answerable(posterior: Posterior) -> Floats:
+def _answerable(word: Word) -> Floats:
     """For each use, the chance that it lets an annotator decide; zero once it is given up."""
-    seen = posterior.seen
-    return seen.meaningful * (seen.decided + 3) / (seen.decided + seen.undecided + 3)
+    graph = word.graph
+    return np.where(graph.given_up, 0.0, 1 - graph.undecided / (graph.cast + 3)).astype(np.float64)
+
+
+def _urgency(posterior: Posterior) -> Floats:
+    """What linking a use to the largest group is worth beyond its gain, in units of a usual use's doubt.
+
+    An analysis needs those links, and calls a use noise while half of its votes are undecided.
+    """
+    support, graph = posterior.seen.support, posterior.seen.word.graph
+    apart = graph.judged & ~support.mainland
+    blocking = (support.island > 0) | (apart & bool(support.gap)) | graph.unsettled
+    return TUNE["link"] * blocking
 
 
 def _candidates(
-    study: Evidence, valuations: list[Valuation], answerable: Floats, count: int, rng: np.random.Generator
+    study: Evidence,
+    valuations: list[Valuation],
+    groups: Groups,
+    urgency: Floats,
+    answerable: Floats,
+    count: int,
+    rng: np.random.Generator,
 ) -> tuple[Ints, Ints]:
     size, pending, listed = study.size, study.pending, study.allowed
 
@@ -93,7 +103,8 @@ def _candidates(
         return keys[~np.isin(keys, pair_keys(pending[:, 0], pending[:, 1], size))] if len(pending) else keys
 
     wanted = count + len(pending)
-    keys = usable(*np.hstack([propose(valuation, answerable, wanted, rng) for valuation in valuations[::2]]))
+    proposed = [around_uses(valuation, urgency, answerable, wanted, rng) for valuation in valuations]
+    keys = usable(*np.hstack([*proposed, across_groups(groups, answerable, wanted, rng)]))
     if listed is None and len(keys) < 2 * count:  # a small word, or most of its pairs are closed
         listed = (
             np.column_stack(np.triu_indices(size, 1))
@@ -102,7 +113,7 @@ def _candidates(
         )
     if listed is not None:
         if len(listed) > (limit := MAX_LISTED + 4 * wanted):
-            doubt = (valuations[0].doubt * answerable)[listed].sum(1)
+            doubt = ((valuations[0].doubt + urgency) * answerable)[listed].sum(1)
             listed = listed[np.argsort(-doubt * rng.random(len(listed)))[:limit]]
         keys = np.union1d(keys, usable(listed[:, 0], listed[:, 1]))
     return np.divmod(keys, size)
@@ -114,7 +125,7 @@ def _choose(pairs: Ints, gains: Floats, pending: Ints, senses: Ints, count: int)
     one, other = senses[everything.T] + 1
     mergers = np.unique(pair_keys(one, other, len(senses) + 1), return_inverse=True)[1]
     questions = np.vstack((everything.T, len(senses) + mergers))
-    open_ = SECOND_LOOK ** np.bincount(
+    open_ = TUNE["second"] ** np.bincount(
         questions[:, len(pairs) :].ravel(), minlength=questions.max(initial=0) + 1
     )
     questions = np.ascontiguousarray(questions[:, : len(pairs)])
@@ -134,5 +145,5 @@ def _choose(pairs: Ints, gains: Floats, pending: Ints, senses: Ints, count: int)
             continue
         chosen.append(best)
         scores[best] = -1
-        open_[asked] *= 1 - (1 - SECOND_LOOK) * gains[:, best] / best_answer[asked]
+        open_[asked] *= 1 - (1 - TUNE["second"]) * gains[:, best] / best_answer[asked]
     return chosen

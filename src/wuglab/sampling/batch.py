@@ -5,22 +5,10 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from wuglab.arrays import Bools, Ints, adjacency
-from wuglab.data import Word
+from wuglab.arrays import Ints, adjacency
 from wuglab.sampling.base import Evidence
 
-UNDECIDED_LIMIT = 6
-"""Samplers stop trying to place a use after this many "cannot decide" judgments."""
-
 _BLIND_TRIES = 4
-
-
-def given_up(word: Word) -> Bools:
-    """The uses on which annotators could not decide too often to try again."""
-    rows = word.judgments
-    blank = np.isnan(rows.value)
-    ends = np.concatenate((rows.first[blank], rows.second[blank]))
-    return np.bincount(ends, minlength=len(word.ids)) >= UNDECIDED_LIMIT
 
 
 class Batch:
@@ -72,6 +60,8 @@ class Batch:
             if other != use and ((use, other) not in self._taken or (back and self._came(other, use))):
                 return self._add(use, other)
         partners = self.partners(use, among)
+        if back and not (partners or self.careful):
+            partners = [other for other in among if self._came(other, use)]
         return self._add(use, self.pick(partners)) if partners else None
 
     def leap(self, starts: Sequence[int], among: Sequence[int]) -> int | None:

@@ -7,7 +7,7 @@ import numpy as np
 from wuglab.arrays import Bools, Ints
 from wuglab.errors import require
 from wuglab.sampling.base import Evidence
-from wuglab.sampling.batch import Batch, given_up
+from wuglab.sampling.batch import Batch
 from wuglab.sampling.walks import Notes, RandomPairs, wander
 
 
@@ -19,7 +19,7 @@ class _Round:
         self._labels = study.senses().assignment if study.spent else np.full(study.size, -1)
         sizes = np.bincount(self._labels + 1)
         self.anchors = (np.flatnonzero(sizes[1:] >= min_size)).tolist()
-        free = ~given_up(study.word)
+        free = ~study.word.graph.given_up
         free[study.pending] = False
         self.unplaced = rng.permutation(np.flatnonzero(free & (self._labels < 0))).tolist()
         self.alone = np.flatnonzero(free & (self._labels >= 0) & (sizes[self._labels + 1] == 1)).tolist()

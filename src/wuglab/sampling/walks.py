@@ -10,7 +10,7 @@ import numpy as np
 from wuglab.arrays import Ints
 from wuglab.errors import require
 from wuglab.sampling.base import Evidence
-from wuglab.sampling.batch import Batch, given_up
+from wuglab.sampling.batch import Batch
 
 Notes = dict[str, Any]
 """Where a walk stands. `at` is its current use, which is missing before the first step."""
@@ -113,7 +113,7 @@ class ModifiedWalk(_Walk):
             return super()._walk(study, batch, notes, count)
         rows = study.word.judgments
         decided = ~np.isnan(rows.value)
-        is_found = given_up(study.word)
+        is_found = study.word.graph.given_up.copy()
         is_found[rows.first[decided]] = is_found[rows.second[decided]] = True
         if is_found.all() and not notes.get("out"):
             notes["found all"] = True

@@ -1,16 +1,12 @@
-"""The sense model: a posterior over partitions, from individual judgments.
+"""The sense model: a posterior over how related any two uses are, and the senses that are read from it.
 
-It is a weighted stochastic block model (Aicher et al. 2014; Schlechtweg et al. 2021) with an ordinal
-observation model per annotator. Relatedness lives on a logit axis whose 0 is the scale's threshold.
+It joins a weighted stochastic block model (Aicher et al. 2014; Schlechtweg et al. 2021) with a latent space
+(Hoff et al. 2002). docs/sense-model.md has the equations and priors.
 
-- Senses follow a Pitman-Yor process, which expects a few large senses and any number of rare ones.
-- Each pair of senses has a level of relatedness. Levels inside a sense are high and levels between senses
-  are clearly lower. That is what makes a block a sense: unrelated uses cannot share one.
-- A pair deviates from its level by an amount that all its votes share.
+- Uses fall into blocks by a Pitman-Yor process. They are finer than senses, and have a mix of periods.
+- Each block has a place, and the level of two blocks falls with their distance, on a logit axis.
+- A pair deviates from its level by what the texts say, and by an amount that all its votes share.
 - A vote is that value plus logistic noise, cut into points at the annotator's own boundaries (McCullagh
   1980), or, with the annotator's own probability, a random point.
-- Each sense has its own distribution over kinds of use (period, and group by machine scores).
-- Blocks whose pairs across average a related point of the scale (3 on DURel's) are one sense.
-
-Levels and pair deviations are summed out, and everything else is sampled per word.
+- Senses are the groups, by average linkage, whose mean vote reaches a cut.
 """

@@ -1,156 +1,234 @@
 """One Markov chain over the sense model's unknowns."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wuglab.arrays import Floats, Ints
-from wuglab.errors import require
-from wuglab.senses import moves, priors, votes
-from wuglab.senses.moves import BOND, LEVELS, ODDS, Blocks, Priors
+from wuglab.arrays import Floats, Floats32, Ints, Labels
+from wuglab.kernels import arithmetic, kernel_using
+from wuglab.senses import axis, placing, seating, space, votes
+from wuglab.senses.axis import LEVELS
 from wuglab.senses.observations import Observations
-from wuglab.senses.votes import Habits
+from wuglab.senses.placing import Cells, Pairs
+from wuglab.senses.seating import Mover, Uses
+from wuglab.senses.space import SPARE, TRUST, Blocks
+from wuglab.senses.votes import CARELESS, NARROWEST, Ballots, HabitPrior, Habits, Tables
 
-MAX_SENSES = 500
-SWEEPS_PER_STEP = 4
-"""The partition is swept this often between two updates of the habits and priors."""
-
-
-class Tables(NamedTuple):
-    """See `votes.tabulate`."""
-
-    chances: Floats
-    deviation: Floats
-    exact: Floats
-    table: Floats
-
-    @classmethod
-    def of(cls, seen: Observations, habits: Habits) -> "Tables":
-        patterns = len(seen.patterns.starts) - 1
-        tables = cls(
-            np.empty((len(habits.careless), LEVELS, 2 * len(habits.common) + 1)),
-            np.empty((LEVELS, LEVELS)),
-            np.empty((patterns, LEVELS)),
-            np.zeros((patterns, ODDS + LEVELS)),
-        )
-        votes.tabulate(seen.patterns, habits, *tables)
-        return tables
+MAX_BLOCKS = 500
+DRAWS_PER_HABITS = 2
 
 
 class State(NamedTuple):
-    """Values of all unknowns. `sense` covers the linked uses, and its numbers have no gaps."""
+    """Values of all unknowns. `block` covers every use that has a meaning, and indexes `places`."""
 
-    sense: Ints
-    priors: Priors
+    block: Ints
+    places: Floats
+    traits: Floats
     habits: Habits
 
     @classmethod
-    def scattered(cls, seen: Observations, senses: int, rng: np.random.Generator) -> "State":
-        """A random start with about that many senses."""
-        people, usual = len(seen.patterns.share), seen.patterns.usual
-        careless = np.full(people, votes.CAREFUL_LOGIT)
-        return cls(
-            without_gaps(rng.integers(senses, size=len(seen.linked))),
-            Priors(priors.USUAL_LEVEL_PRIOR, 64 * kind_shares(seen), 0.2, 0.24),
-            Habits(np.tile(usual, (people, 1)), usual.copy(), careless, np.array([0.2])),
-        )
+    def scattered(cls, seen: Observations, blocks: int, rng: np.random.Generator) -> "State":
+        """A random start with that many blocks."""
+        prior, blocks = seen.habit_prior, min(blocks, len(seen.uses.period) + 1)
+        places = rng.standard_normal((blocks, space.DIMENSIONS + 1)) * 0.6
+        habits = Habits(_first_boundaries(seen), prior.careless.argmax(1), np.array([4]))
+        return cls(rng.integers(blocks, size=len(seen.uses.period)), places, seen.trait_prior[0], habits)
 
     def carried(self, old: Observations, new: Observations) -> "State":
-        """This state for later observations of the same uses. Newcomers start in the largest sense."""
-        sense = np.full(len(new.word.ids), np.bincount(self.sense, minlength=1).argmax())
-        sense[old.linked] = self.sense
+        """This state for later observations of the same uses."""
         known = {name: row for row, name in enumerate(old.word.judgments.annotators)}
         rows = [known.get(name, -1) for name in new.word.judgments.annotators] or [-1]
-        habits = self.habits._replace(
-            boundaries=np.vstack((self.habits.boundaries, np.sort(self.habits.common)))[rows],
-            careless=np.append(self.habits.careless, votes.CAREFUL_LOGIT)[rows],
+        boundaries = self.habits.boundaries[[*rows, -1]]
+        boundaries[np.flatnonzero(np.less(rows, 0))] = new.habit_prior.usual
+        habits = Habits(boundaries, np.append(self.habits.careless, 0)[rows], self.habits.deviation)
+        traits = self.traits.copy()
+        if old.trait_prior[0, TRUST] != new.trait_prior[0, TRUST]:
+            traits[TRUST] = new.trait_prior[0, TRUST]
+        return State(np.maximum(self.block, 0), self.places, traits, habits)
+
+
+def _first_boundaries(seen: Observations) -> Floats:
+    """Moved by how each person's votes differ from all.
+
+    Otherwise a very strict one starts out as careless.
+    """
+    ballots, prior = seen.ballots, seen.habit_prior
+    people, points = len(prior.share), len(prior.usual) + 1
+    cells = np.repeat(np.arange(people), np.diff(ballots.own_starts)) * points + ballots.own_vote // 2
+    counts = np.bincount(cells, minlength=people * points).reshape(people, points)
+    overall = (counts.sum(0) + 1) / (counts.sum() + points)
+    below = np.vstack((counts + 10 * overall, overall)).cumsum(1)
+    logits = np.log(below[:, :-1] / (below[:, -1:] - below[:, :-1]))
+    boundaries = prior.usual + logits - logits[-1]
+    boundaries -= prior.share @ boundaries[:-1, prior.anchor]
+    return np.sort(boundaries) + 2 * NARROWEST * np.arange(points - 1)
+
+
+class Draws(NamedTuple):
+    """One row per draw. `block` is -1 for uses that were given up, and a draw has `slots` rows of `places`.
+
+    `expected[draw, level]` is the mean vote without the random ones, counted from the bottom of the scale.
+    """
+
+    block: Labels
+    slots: Ints
+    places: Floats32
+    traits: Floats
+    expected: Floats32
+    boundaries: Floats32
+    careless: NDArray[np.int8]
+    deviation: Ints
+
+    @classmethod
+    def allocate(cls, count: int, blocks: Blocks, habits: Habits) -> "Draws":
+        return cls(
+            np.empty((count, len(blocks.block)), np.int16),
+            np.empty(count, np.int64),
+            np.zeros((count, *blocks.places.shape), np.float32),
+            np.empty((count, len(blocks.traits))),
+            np.empty((count, LEVELS), np.float32),
+            np.empty((count, *habits.boundaries.shape), np.float32),
+            np.empty((count, len(habits.careless)), np.int8),
+            np.empty(count, np.int64),
         )
-        kind = self.priors.kind if new.kind is old.kind else 64 * kind_shares(new)
-        return State(without_gaps(sense[new.linked]), self.priors._replace(kind=kind), habits)
+
+    @classmethod
+    def joined(cls, parts: "list[Draws]") -> "Draws":
+        slots = max(int(part.slots.max()) for part in parts)
+        trimmed = [part.places[:, :slots] for part in parts]
+        padded = [
+            np.concatenate(
+                (places, np.zeros((len(places), slots - places.shape[1], places.shape[2]), np.float32)), 1
+            )
+            for places in trimmed
+        ]
+        columns = zip(*(part._replace(places=places) for part, places in zip(parts, padded)))
+        return cls._make(map(np.concatenate, columns))
+
+    def select(self, rows: slice | Ints) -> "Draws":
+        return Draws._make(np.ascontiguousarray(column[rows]) for column in self)
+
+    def thinned(self, count: int) -> "Draws":
+        """At most that many, evenly spaced."""
+        return self.select(slice(None, None, -(-len(self.slots) // count)))
 
 
-Trace = list[tuple[State, Ints]]
-"""The state after each step, with the partitions that the step went through."""
+class Chain:
+    """A chain with its working space. It goes on from where it stopped."""
+
+    def __init__(self, seen: Observations, state: State):
+        self.seen, self.habits = seen, Habits._make(values.copy() for values in state.habits)
+        self.uses = seen.uses._replace(row=np.empty_like(seen.uses.row))
+        self.pairs = seen.pairs._replace(row=np.empty_like(seen.pairs.row))
+        room = min(len(state.block) + 1, MAX_BLOCKS) + SPARE + 1
+        sums = len(seen.uses.period_shares), seen.uses.features.shape[1]
+        block = np.where(seen.meaningful, state.block, -1)
+        self.blocks = Blocks.allocate(block, state.places, state.traits, room, *sums)
+        self.tables = Tables.allocate(seen.ballots, self.habits)
+        self.mover, self._cells = Mover.allocate(self.uses, room), Cells.allocate(self.uses, self.blocks)
+        self._levels = np.empty(len(seen.pairs.row), np.int64)
+
+    @property
+    def state(self) -> State:
+        blocks = self.blocks
+        return State(blocks.block, blocks.places[: blocks.slots[0]], blocks.traits, self.habits)
+
+    def run(self, skipped: int, kept: int, rng: np.random.Generator, thinning: int = 1) -> Draws:
+        """Pass over `skipped` draws, then keep one in `thinning` until there are `kept`."""
+        draws = Draws.allocate(kept, self.blocks, self.habits)
+        self._call(skipped, thinning, draws, np.empty((0, 0)), np.empty((0, 0)), rng)
+        return draws
+
+    def conditionals(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        """After a run: `[use, block]`, the chance of each block given all other uses; and `[point, level]`,
+        the chance of each point in one more vote. The blocks are those of the last draw."""
+        membership = np.zeros((len(self.blocks.block), self.blocks.slots[0]))
+        answers = np.zeros((self.habits.boundaries.shape[1] + 1, LEVELS))
+        self._call(0, 1, Draws.allocate(0, self.blocks, self.habits), membership, answers, rng)
+        return membership, answers
+
+    def _call(self, *task: Any) -> None:
+        given = self.uses, self.pairs, self.seen.ballots, self.seen.trait_prior, self.seen.habit_prior
+        _run(*given, self.blocks, self.habits, self.tables, self.mover, self._cells, self._levels, *task)
 
 
-def cell_of(one: Ints | int, other: Ints | int) -> Ints:
-    """Where `moves` keeps the cell of two senses."""
-    high = np.maximum(one, other)
-    return high * (high + 1) // 2 + np.minimum(one, other)
+@arithmetic
+def _record(
+    prior: HabitPrior, blocks: Blocks, habits: Habits, tables: Tables, draws: Draws, draw: int
+) -> None:
+    draws.slots[draw], draws.deviation[draw] = blocks.slots[0], habits.deviation[0]
+    for use in range(len(blocks.block)):
+        draws.block[draw, use] = blocks.block[use]
+    for block in range(blocks.slots[0]):
+        for column in range(blocks.places.shape[1]):
+            draws.places[draw, block, column] = blocks.places[block, column]
+    for trait in range(len(blocks.traits)):
+        draws.traits[draw, trait] = blocks.traits[trait]
+    steps, careless, expected = habits.boundaries.shape[1], 0.0, tables.row[1][:LEVELS]
+    for person in range(len(habits.boundaries)):
+        for cut in range(steps):
+            draws.boundaries[draw, person, cut] = habits.boundaries[person, cut]
+    for person in range(len(habits.careless)):
+        draws.careless[draw, person] = habits.careless[person]
+        careless += prior.share[person] * CARELESS[habits.careless[person]]
+    for level in range(len(expected)):
+        expected[level] = -careless * steps / 2 / (1 - careless)
+    for point in range(1, steps + 1):
+        votes.mix_people(prior.share, tables, point, tables.row[0])
+        votes.by_level(tables.row[0], habits.deviation[0], point / (1 - careless), expected)
+    for level in range(len(expected)):
+        draws.expected[draw, level] = expected[level]
 
 
-def without_gaps(labels: Ints) -> Ints:
-    return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
+@arithmetic
+def _find_levels(pairs: Pairs, blocks: Blocks, levels: Ints) -> None:
+    for pair in range(len(levels)):
+        level = blocks.level[blocks.block[pairs.first[pair]], blocks.block[pairs.second[pair]]]
+        levels[pair] = np.int64(pairs.row[pair]) + level - pairs.pattern[pair] * LEVELS
 
 
-def kind_shares(seen: Observations) -> Floats:
-    return (np.bincount(seen.kind, minlength=1) + 1e-3) / max(len(seen.kind), 1)
-
-
-def sweep_partition(
-    seen: Observations,
-    state: State,
-    table: Floats,
-    sweeps: int,
+@kernel_using(axis, placing, seating, space, votes)
+def _run(
+    uses: Uses,
+    pairs: Pairs,
+    ballots: Ballots,
+    trait_prior: Floats,
+    habit_prior: HabitPrior,
+    blocks: Blocks,
+    habits: Habits,
+    tables: Tables,
+    mover: Mover,
+    cells: Cells,
+    levels: Ints,
+    skipped: int,
+    thinning: int,
+    draws: Draws,
+    membership: Floats,
+    answers: Floats,
     rng: np.random.Generator,
-    merge: bool = False,
-) -> tuple[Blocks, Ints]:
-    """Move the uses only. Returns the blocks, and the partition after each sweep."""
-    size, senses = len(state.sense), int(state.sense.max(initial=0))
-    require(senses < MAX_SENSES, f"{seen.word.name} has over {MAX_SENSES} senses; use the method correlation")
-    blocks = Blocks.allocate(state.sense, 12 + senses // 2, len(state.priors.kind))
-    # A link's bond is the log odds by which it speaks for one sense.
-    between, inside = (state.priors.level - np.log(priors.WIDTH)).argmax(1)
-    table[:, BOND] = np.maximum(table[:, inside] - table[:, between], 0)
-    grips, groups = 1.1 * rng.random(sweeps) ** 1.5, np.empty((2, size), np.int64)
-    visited = np.empty((sweeps, size), np.int64)
-    moves.sweep(seen.links, table, state.priors, blocks, grips, groups, visited, merge, rng)
-    return blocks, visited
-
-
-def run(
-    seen: Observations, state: State, steps: int, rng: np.random.Generator, merging: range = range(0)
-) -> Trace:
-    """The steps in `merging` belong to burn-in; see `moves.sweep`."""
-    trace, tables, overall = [], Tables.of(seen, state.habits), kind_shares(seen)
-    for step in range(steps):
-        blocks, visited = sweep_partition(seen, state, tables.table, SWEEPS_PER_STEP, rng, step in merging)
-        one, other = blocks.sense[seen.first], blocks.sense[seen.second]
-        cell = cell_of(one, other)
-        inside, levels = np.full((2, len(blocks.tally)), -1)
-        inside[cell] = one == other
-        judged = np.flatnonzero(inside >= 0)
-        level_prior, levels[judged] = priors.draw_levels(blocks.tally[judged], inside[judged] == 1, rng)
-        habits, tables = _resample_habits(seen, state.habits, tables, levels[cell], rng)
-
-        kinds = blocks.kinds[blocks.slots[: blocks.filled[0]]]
-        kind_prior = priors.draw_kind_prior(kinds[:, :-1], state.priors.kind, overall, rng)
-        drawn = Priors(level_prior, kind_prior, *priors.draw_partition_prior(kinds[:, -1], rng))
-        state = State(without_gaps(blocks.sense), drawn, habits)
-        trace.append((state, visited))
-    return trace
-
-
-def _resample_habits(
-    seen: Observations, habits: Habits, tables: Tables, expected: Ints, rng: np.random.Generator
-) -> tuple[Habits, Tables]:
-    habits = Habits(*(values.copy() for values in habits))
-    work = (
-        np.zeros_like(tables.chances),
-        np.empty((2, len(habits.careless))),
-        np.empty(tables.chances.shape[2]),
-    )
-    votes.resample_habits(
-        seen.patterns, habits, seen.pattern, expected, tables.deviation, tables.exact, *work, rng
-    )
-    tables = Tables.of(seen, habits)
-
-    # The shared part of the noise moves with the pairs' positions summed out; given them it would crawl.
-    shared = habits.shared + rng.uniform(-0.15, 0.15)
-    if 0.02 < shared[0] < 0.85:
-        proposal = habits._replace(shared=shared)
-        proposed = Tables.of(seen, proposal)
-        gain = (proposed.table[seen.pattern, expected] - tables.table[seen.pattern, expected]).sum()
-        if gain + 2 * np.log((1 - shared[0]) / (1 - habits.shared[0])) > -rng.standard_exponential():
-            return proposal, proposed
-    return habits, tables
+) -> None:
+    """One kernel serves both tasks, since a second would compile all moves again."""
+    likelihood = tables.likelihood
+    votes.tabulate(ballots, habits, tables)
+    placing.shift_rows(uses, pairs, blocks.traits[TRUST])
+    for turn in range(-skipped, thinning * len(draws.slots)):
+        seating.compact(uses, blocks, mover)
+        for sweep in range(2):
+            seating.prepare(blocks, mover, rng)
+            seating.sweep(uses, likelihood, blocks, mover, sweep * rng.random(), rng)
+            seating.compact(uses, blocks, mover)
+            placing.gather(uses, blocks, cells)
+            placing.move_places(likelihood, blocks, cells, rng)
+            placing.move_traits(uses, pairs, likelihood, trait_prior, blocks, rng)
+        if (turn + skipped) % DRAWS_PER_HABITS == DRAWS_PER_HABITS - 1:
+            _find_levels(pairs, blocks, levels)
+            votes.resample(ballots, habit_prior, habits, tables, levels, rng)
+        if turn >= 0 and turn % thinning == thinning - 1:
+            seating.prepare(blocks, mover, rng)
+            seating.seat_loose(uses, likelihood, blocks, mover, rng)
+            _record(habit_prior, blocks, habits, tables, draws, turn // thinning)
+    seating.rate_uses(uses, likelihood, blocks, mover, membership)
+    for point in range(len(answers)):
+        votes.mix_people(habit_prior.share, tables, point, tables.row[0])
+        votes.by_level(tables.row[0], habits.deviation[0], 1.0, answers[point])

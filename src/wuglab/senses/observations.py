@@ -1,99 +1,136 @@
-"""A word's judgments in the form that the sense model reads."""
+"""A word's judgments and texts in the form that the sense model reads, with the priors that apply to it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from wuglab.arrays import Bools, Ints, adjacency
+from wuglab.arrays import Bools, Floats, Ints, adjacency, pair_keys
 from wuglab.data import Word
-from wuglab.senses.kinds import kinds_of_use
-from wuglab.senses.moves import Links
-from wuglab.senses.priors import LEVEL
-from wuglab.senses.votes import Patterns
+from wuglab.senses import axis, space
+from wuglab.senses.experience import Experience
+from wuglab.senses.placing import Pairs
+from wuglab.senses.seating import Uses
+from wuglab.senses.support import Support
+from wuglab.senses.texts import Likeness, Trust
+from wuglab.senses.votes import Ballots, HabitPrior
 
-SCALE_WIDTH = 6.6
-"""The usual distance between the ends of a scale, in logits."""
-GIVE_UP_AFTER = 3
-"""A noise use with this many undecided votes is taken to have no sense at all."""
+MAX_PERIODS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """The chain runs on the `linked` uses, those with a weighted pair, which it numbers from 0.
+    """`meaningful` marks the uses that were not given up.
 
-    `first`, `second` and `pattern` describe those pairs. `kind`, `decided`, `undecided` (vote counts) and
-    `meaningful` (not given up) cover all uses of the word.
+    `likeness` is what the texts say, if it is trusted.
     """
 
     word: Word
     periods: bool
-    linked: Ints
-    first: Ints
-    second: Ints
-    pattern: Ints
-    patterns: Patterns
-    links: Links
-    kind: Ints
-    kinds: int
-    decided: Ints
-    undecided: Ints
+    experience: Experience | None
+    trust: Trust
     meaningful: Bools
+    pairs: Pairs
+    uses: Uses
+    ballots: Ballots
+    likeness: Likeness
+    trait_prior: Floats
+    habit_prior: HabitPrior
 
     @classmethod
-    def of(cls, word: Word, periods: bool, earlier: "Observations | None" = None) -> "Observations":
-        graph, scale, size = word.graph, word.scale, len(word.ids)
-        edges, votes = graph.edges, graph.votes
-        linked, ends = np.unique(np.concatenate((edges.first, edges.second)), return_inverse=True)
-        first, second = ends[: len(edges.first)], ends[len(edges.first) :]
-
-        blank = np.isnan(votes.value)
-        decided, undecided = (
-            np.bincount(graph.first[pairs], minlength=size) + np.bincount(graph.second[pairs], minlength=size)
-            for pairs in (votes.pair[~blank], votes.pair[blank])
+    def of(
+        cls,
+        word: Word,
+        periods: bool = True,
+        experience: Experience | None = None,
+        earlier: "Observations | None" = None,
+    ) -> "Observations":
+        """`earlier` spares reading the same texts again."""
+        same_texts = earlier and all(
+            getattr(earlier.word, texts) is getattr(word, texts) for texts in ("embeddings", "machine_scores")
         )
-        edge_of = np.full(len(graph.first), -1)
-        edge_of[edges.pair] = np.arange(len(edges.pair))
-        kept = ~blank & (edge_of[votes.pair] >= 0)
-        annotator, step = votes.annotator[kept], np.rint(2 * (votes.value[kept] - scale.low)).astype(np.int64)
-        pattern, starts, rows = _patterns(edge_of[votes.pair[kept]], annotator * 2 * scale.points + step)
-        cast = np.bincount(annotator, minlength=max(len(word.judgments.annotators), 1))
-        anchor = int(np.ceil(scale.threshold)) - scale.low - 1
-        usual = (np.arange(scale.points - 1) - anchor) * SCALE_WIDTH / max(scale.points - 1, 3)
-        patterns = Patterns(
-            starts, annotator[rows], step[rows], cast / max(cast.sum(), 1), LEVEL, usual, anchor
+        reader = earlier.trust.reader if earlier and same_texts else None
+        graph, votes, size = word.graph, word.graph.votes, len(word.ids)
+        meaningful = ~graph.given_up
+        usable = ~np.isnan(graph.weight) & meaningful[graph.first] & meaningful[graph.second]
+        first, second, kept = (
+            graph.first[usable],
+            graph.second[usable],
+            ~np.isnan(votes.value) & usable[votes.pair],
         )
-
-        kind = (
-            earlier.kind if earlier and earlier._has_kinds_of(word, periods) else kinds_of_use(word, periods)
+        ballots = _ballots(
+            (usable.cumsum() - 1)[votes.pair[kept]],
+            votes.annotator[kept],
+            np.rint(2 * (votes.value[kept] - word.scale.low)).astype(np.int64),
+            max(len(word.judgments.annotators), 1),
         )
-        link_starts, neighbour, edge = adjacency(len(linked), first, second)
-        links = Links(link_starts, neighbour, pattern[edge], kind[linked])
-        meaningful = ~(graph.noise & (undecided >= GIVE_UP_AFTER))
-        kinds = int(kind.max(initial=0)) + 1
+        trust = Trust.learn([word], reader) if experience is None else experience.trust
+        likeness, trait_prior = trust.likeness(word), space.TRAITS.copy()
+        trait_prior[:, space.TRUST] = likeness.weight
+        ends = first.astype(np.uint32), second.astype(np.uint32)
+        pairs = Pairs(
+            *ends, ballots.pattern, likeness.between(first, second), np.empty(len(first), np.uint32)
+        )
+        starts, neighbour, pair = adjacency(size, first, second)
+        linked, period = np.diff(starts) > 0, _periods(word, periods)
+        uses = Uses(
+            starts,
+            neighbour.astype(np.uint32),
+            np.empty(len(pair), np.uint32),
+            pair,
+            np.flatnonzero(linked),
+            np.flatnonzero(~linked & meaningful),
+            period,
+            np.bincount(period, minlength=1) / max(size, 1),
+            likeness.features,
+            likeness.clarity,
+        )
+        share = np.diff(ballots.own_starts) + 1e-9
+        habit_prior = HabitPrior(
+            axis.usual_boundaries(word.scale),
+            *(experience or Experience(trust)).habits_for(word),
+            share / share.sum(),
+            axis.threshold_boundary(word.scale),
+        )
         return cls(
             word,
             periods,
-            linked,
-            first,
-            second,
-            pattern,
-            patterns,
-            links,
-            kind,
-            kinds,
-            decided,
-            undecided,
+            experience,
+            trust,
             meaningful,
+            pairs,
+            uses,
+            ballots,
+            likeness,
+            trait_prior,
+            habit_prior,
         )
 
-    def _has_kinds_of(self, word: Word, periods: bool) -> bool:
-        own = self.word
-        return self.periods == periods and own.uses is word.uses and own.machine_scores is word.machine_scores
+    @cached_property
+    def support(self) -> Support:
+        return Support.of(self.word, self.likeness.known)
+
+    def find_pairs(self, first: Ints, second: Ints) -> Ints:
+        """The number of each of these pairs among the judged ones, or -1."""
+        size = len(self.word.ids)
+        judged = np.append(self.pairs.first.astype(np.int64) * size + self.pairs.second, size**2)
+        keys = pair_keys(first, second, size)
+        place = judged.searchsorted(keys)
+        return np.where(judged[place] == keys, place, -1)
 
 
-def _patterns(edge: Ints, code: Ints) -> tuple[Ints, Ints, Ints]:
-    """Number the distinct lists of vote codes: each edge's pattern, and patterns' starts and vote rows."""
-    counts = np.bincount(edge)
+def _periods(word: Word, periods: bool) -> Ints:
+    """Numbered from 0. With many periods, neighbouring ones count as one."""
+    period = np.zeros(len(word.ids), np.int64)
+    for number, members in enumerate(word.groupings.values() if periods else ()):
+        period[members] = 1 + number * MAX_PERIODS // len(word.groupings)
+    return (np.cumsum(np.bincount(period) > 0) - 1)[period]
+
+
+def _ballots(pair: Ints, annotator: Ints, vote: Ints, people: int) -> Ballots:
+    """From votes that are sorted by pair. Equal lists of votes are numbered alike, one place at a time."""
+    code = annotator * (vote.max(initial=0) + 1) + vote
+    counts = np.bincount(pair)
     starts = np.cumsum(counts) - counts
     pattern = np.zeros(len(counts), np.int64)
     longer, place, codes = np.arange(len(counts)), 0, code.max(initial=0) + 1
@@ -105,4 +142,6 @@ def _patterns(edge: Ints, code: Ints) -> tuple[Ints, Ints, Ints]:
     _, example, pattern = np.unique(pattern, return_index=True, return_inverse=True)
     bounds = np.concatenate(([0], np.cumsum(counts[example])))
     rows = np.arange(bounds[-1]) + np.repeat(starts[example] - bounds[:-1], counts[example])
-    return pattern, bounds, rows
+    order = np.argsort(annotator, kind="stable")
+    own_starts = np.concatenate(([0], np.cumsum(np.bincount(annotator, minlength=people))))
+    return Ballots(bounds, annotator[rows], vote[rows], pattern, own_starts, pair[order], vote[order])

@@ -1,22 +1,28 @@
-"""What the sampled partitions say about a word."""
+"""What the draws of the sense model say about a word."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from wuglab.arrays import Bools, Floats, Ints, number_by_size
-from wuglab.errors import require
+from wuglab.arrays import Bools, Floats, Ints, Labels, number_by_size
+from wuglab.errors import require, unknown
 from wuglab.measures.change import gain_and_loss, graded_change, sense_frequencies
-from wuglab.senses import summary
-from wuglab.senses.chain import State, Trace
+from wuglab.seeds import stream
+from wuglab.senses import corpus, relatedness, summary
+from wuglab.senses.chain import Chain, Draws, State
+from wuglab.senses.corpus import CorpusChange
+from wuglab.senses.experience import Annotator, describe_annotators
 from wuglab.senses.observations import Observations
-from wuglab.senses.outlook import Outlook
+from wuglab.senses.tree import Tree, default_cut, first_to_last
+from wuglab.senses.votes import CARELESS
 
-SURE_ENOUGH = 0.8
-MAX_DISAGREEMENT = 0.03
-"""Chains have converged while their estimates of the expected ARI have at most this standard error."""
+MAX_LEAVES = 300
+"""Beyond this many uses, those that the draws keep in one block share a leaf of the tree."""
+TOLERANCES = {"expected_ari": 0.03, "binary change": 0.03, "graded change": 0.015, "number of senses": 0.25}
+"""Chains have converged while the standard errors of what is reported are at most these."""
 
 
 class ChangeEstimate(NamedTuple):
@@ -27,80 +33,77 @@ class ChangeEstimate(NamedTuple):
     binary_probability: float
 
 
-class Annotator(NamedTuple):
-    """`strictness`: how many points lower than the others a person judges, on average.
-
-    `reliability`: the share of their judgments that is not random.
-    """
-
-    strictness: float
-    reliability: float
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Posterior:
-    """Samples from the sense model's posterior, chain after chain.
+    """Draws from the sense model's posterior, chain after chain, with their senses at one `cut`.
 
-    `draws[use, sample]` covers the uses without judgments too, with senses drawn from the prior, so that
-    `expected_ari` and `change` speak of the whole word. Uses that nobody could judge have -1.
+    `draws[use, draw]` covers the uses without judgments too, so that `expected_ari` and `change` speak of the
+    whole word. Uses that nobody could judge have -1. `ends` holds each chain's last state.
     """
 
     seen: Observations
-    chains: tuple[tuple[State, ...], ...]
-    draws: Ints
+    raw: Draws
+    ends: tuple[State, ...]
+    cut: float
+    seed: int
+    draws: Labels
 
     @classmethod
-    def of(cls, seen: Observations, traces: list[Trace], rng: np.random.Generator) -> "Posterior":
-        steps = [step for trace in traces for step in trace]
-        visited = np.concatenate([partitions for _, partitions in steps])
-        # Among otherwise flawless 4s, a few 3s are enough to make a block, but not a sense.
-        excess = seen.word.graph.edges.weight - np.ceil(seen.word.scale.threshold)
-        blocks = visited.max(initial=0) + 1
-        summary.join_close(visited, seen.first, seen.second, excess, np.zeros((blocks, blocks, 2)))
-        draws = np.full((len(seen.kind), len(visited)), -1)
-        draws[seen.linked] = visited.T
-        missing = np.flatnonzero((draws[:, 0] < 0) & seen.meaningful)
-        priors = [state.priors for state, partitions in steps for _ in partitions]
-        summary.complete(
-            draws,
-            seen.kind,
-            np.array([prior.kind for prior in priors]),
-            np.array([(prior.strength, prior.discount) for prior in priors]),
-            np.empty((blocks + min(len(missing), 200), len(priors[0].kind) + 2)),
-            rng.random((len(visited), len(missing))),
-            missing,
-        )
-        return cls(seen, tuple(tuple(state for state, _ in trace) for trace in traces), draws)
+    def of(cls, seen: Observations, raw: Draws, ends: Sequence[State], cut: float, seed: int) -> "Posterior":
+        return cls(seen, raw, tuple(ends), cut, seed, _senses(seen, raw, cut))
+
+    def at(self, cut: float) -> "Posterior":
+        """The same posterior with its senses read at another cut."""
+        return replace(self, cut=cut, draws=_senses(self.seen, self.raw, cut))
 
     def revised(self, assignment: Ints, draws: Ints) -> "Posterior":
-        """With a partition and draws that a person has corrected."""
-        revised = Posterior(self.seen, self.chains, np.ascontiguousarray(draws))
-        vars(revised)["assignment"] = assignment
+        """With a partition and draws that a person has corrected. The tree stays the model's."""
+        revised = replace(self, draws=np.ascontiguousarray(draws, np.int16))
+        vars(revised).update(assignment=assignment, tree=self.tree)
         return revised
 
     @cached_property
-    def assignment(self) -> Ints:
-        """The point partition: every judged use has its most probable sense.
+    def placed(self) -> Bools:
+        """The uses that get a sense: the judged ones that are not noise, and those with a trusted text."""
+        graph = self.seen.word.graph
+        return (graph.placeable | (self.seen.likeness.known & ~graph.judged)) & self.seen.meaningful
 
-        So has a use with machine scores but no judgment, if that sense is probable enough.
-        """
-        word = self.seen.word
-        placeable, scores = word.graph.placeable, word.machine_scores
-        labels = np.full(len(placeable), -1)
-        if not placeable.any():
-            return labels
-        labels[placeable] = summary.consensus(self.draws[placeable])
-        if scores is not None:
-            scored = np.setdiff1d(np.append(scores.first, scores.second), np.flatnonzero(word.graph.judged))
-            membership = summary.compare(self.draws[self.seen.meaningful], labels[self.seen.meaningful])[0]
-            membership = membership[np.cumsum(self.seen.meaningful)[scored] - 1, :-1]
-            labels[scored] = np.where(membership.max(1) >= SURE_ENOUGH, membership.argmax(1), -1)
-        return number_by_size(labels)
+    @cached_property
+    def tree(self) -> Tree:
+        leaf, related, senses = self._branches
+        # A leaf of several uses may have lost some to another sense.
+        kinds, finer = np.unique(np.where(leaf >= 0, leaf * len(leaf) + senses, -1), return_inverse=True)
+        old, sense = np.divmod(kinds[kinds >= 0], max(len(leaf), 1))
+        finer -= (kinds < 0).sum()
+        return Tree.grown(self.seen.word, finer, related[np.ix_(old, old)], self.cut, sense)
+
+    @cached_property
+    def assignment(self) -> Ints:
+        """The point partition: the tree's groups at the cut."""
+        usual = self.cut == default_cut(self.seen.word.scale)
+        return self._branches[2] if usual else self.tree.at(self.cut).assignment
+
+    @cached_property
+    def _branches(self) -> tuple[Ints, Floats, Ints]:
+        """Each use's leaf, the leaves' relatedness, and the senses at the default cut."""
+        word, placed, usual = self.seen.word, self.placed, default_cut(self.seen.word.scale)
+        leaf, senses = np.full((2, len(placed)), -1)
+        if not placed.any():
+            return leaf, np.empty((0, 0)), senses
+        leaf[placed] = np.arange(placed.sum())
+        if placed.sum() > MAX_LEAVES:
+            leaf[placed] = summary.companions(self.raw.thinned(32).block.T[placed], MAX_LEAVES // 2)
+        related = relatedness.mean_relatedness(self.seen, self.raw.thinned(400), leaf)
+        draws = self.draws if self.cut == usual else _senses(self.seen, self.raw, usual)
+        senses[placed] = summary.settle(
+            draws[placed], Tree.grown(word, leaf, related, usual).at(usual).assignment[placed]
+        )
+        return leaf, related, number_by_size(senses)
 
     @cached_property
     def samples(self) -> Ints:
         """Sampled partitions, one per row. Uses without a sense have -1."""
-        return np.where(self.assignment >= 0, self.draws.T, -1)
+        return np.where(self.assignment >= 0, self.draws.T, -1).astype(np.int64)
 
     @cached_property
     def membership(self) -> Floats:
@@ -113,7 +116,7 @@ class Posterior:
 
     @cached_property
     def ari(self) -> Floats:
-        """The ARI of the point partition with each sample. Unjudged uses join the largest sense."""
+        """The ARI of the point partition with each draw. Uses without a sense join the largest."""
         meaningful = self.seen.meaningful
         return summary.compare(self.draws[meaningful], np.maximum(self.assignment[meaningful], 0))[1]
 
@@ -123,62 +126,187 @@ class Posterior:
 
     @cached_property
     def sense_counts(self) -> dict[int, float]:
-        """The probability of each number of senses among the judged uses."""
-        everyone = np.ones(len(self.draws), np.bool_)
-        counts = np.count_nonzero(sense_frequencies(self.samples, everyone, self._senses), axis=1)
+        """The probability of each number of senses, single uses included, among the uses that have one."""
+        return _distribution((self._frequencies(self.assignment >= 0) > 0).sum(1))
+
+    @cached_property
+    def supported_counts(self) -> dict[int, float]:
+        """The same without the stray uses, which have a sense to themselves."""
+        return _distribution(self._supported)
+
+    @cached_property
+    def errors(self) -> dict[str, float]:
+        """The standard errors of what is reported, from the differences between chains and their halves."""
+        series = {
+            "expected_ari": self.ari,
+            "number of senses": self._supported / max(self._supported.mean() / 4, 1),
+        }
+        periods = [side for side in self.seen.word.groupings.values() if (side & self.seen.meaningful).any()]
+        if len(periods) >= 2:
+            series["graded change"], series["binary change"] = self._changes(periods[0], periods[-1])
+        parts = [count for count in (len(self.ends), 2 * len(self.ends)) if len(self.ari) % count == 0]
         return {
-            int(count): times / len(counts)
-            for count, times in enumerate(np.bincount(counts).tolist())
-            if times
+            name: max(
+                float(values.reshape(count, -1).mean(1).std(ddof=1) / np.sqrt(count)) for count in parts
+            )
+            for name, values in series.items()
         }
 
     @property
     def disagreement(self) -> float:
-        """The standard error of `expected_ari`, from the differences between chains."""
-        means = self.ari.reshape(len(self.chains), -1).mean(1)
-        return float(means.std(ddof=1) / np.sqrt(len(means)))
+        """The standard error of `expected_ari`."""
+        return self.errors["expected_ari"]
 
     @property
     def converged(self) -> bool:
-        return self.disagreement <= MAX_DISAGREEMENT
+        return all(error <= TOLERANCES[name] for name, error in self.errors.items())
+
+    @property
+    def steady(self) -> bool:
+        """Whether each half of the chains alone would give about the same change score."""
+        word, middle = self.seen.word, len(self.ari) // 2
+        changes = [
+            first_to_last(
+                word, replace(self, raw=self.raw.select(half), draws=self.draws[:, half]).assignment
+            )
+            for half in (slice(middle), slice(middle, None))
+        ]
+        return not np.ptp([*changes, first_to_last(word, self.assignment)]) > 0.05
 
     @cached_property
     def annotators(self) -> dict[str, Annotator]:
-        word, habits = self.seen.word, [state.habits for chain in self.chains for state in chain]
-        careless = np.mean([1 / (1 + np.exp(-habit.careless)) for habit in habits], 0)
-        boundaries = np.mean([habit.boundaries for habit in habits], 0)
-        # Everybody is imagined on the same pairs, spread evenly over the whole scale.
-        usual = self.seen.patterns.usual
-        positions = np.linspace(usual[0] - 2, usual[-1] + 2, 25)[:, None, None]
-        points = (1 / (1 + np.exp(boundaries - positions))).sum(2).mean(0)
-        strictness = points @ self.seen.patterns.share - points
-        return {
-            name: Annotator(float(strictness[number]), float(1 - careless[number]))
-            for number, name in enumerate(word.judgments.annotators)
-        }
+        """Each person's habits on this word."""
+        word = self.seen.word
+        care = (self.raw.careless[:, :, None] == np.arange(len(CARELESS))).mean(0)
+        found = describe_annotators(
+            self.raw.boundaries[:, :-1].mean(0), care, self.seen.habit_prior.share, word.scale
+        )
+        return dict(zip(word.judgments.annotators, found))
 
     def change(self, earlier: Bools, later: Bools, level: float = 0.9) -> ChangeEstimate:
-        """Change between two groups of uses, such as two of `word.groupings`. NaN if one has no senses."""
-        require(0 < level < 1, "the level of an interval lies between 0 and 1")
+        """Change between two groups of the study's uses, such as two of `word.groupings`.
+
+        NaN if one has no senses. The interval is widened, if need be, to hold the change of the point
+        partition.
+        """
+        tails = _tails(level)
         if not ((earlier & self.seen.meaningful).any() and (later & self.seen.meaningful).any()):
             return ChangeEstimate(np.nan, np.nan, np.nan)
-        before, after = (sense_frequencies(self.draws.T, period, self._senses) for period in (earlier, later))
-        low, high = np.quantile(graded_change(before, after), [(1 - level) / 2, (1 + level) / 2])
+        graded, binary = self._changes(earlier, later)
+        ends = np.quantile(graded, tails).tolist()
+        point = [sense_frequencies(self.assignment, side, len(self.draws)) for side in (earlier, later)]
+        if point[0].any() and point[1].any():
+            ends.append(float(graded_change(*point)))
+        return ChangeEstimate(min(ends), max(ends), float(binary.mean()))
+
+    def corpus_change(self, earlier: Bools, later: Bools, level: float = 0.9) -> CorpusChange:
+        """Change between the corpora that two groups of uses were drawn from. NaN if one has no senses."""
+        tails, rng = _tails(level), stream(self.seed, "corpus")
+        if not ((earlier & self.seen.meaningful).any() and (later & self.seen.meaningful).any()):
+            return CorpusChange(np.nan, np.nan, np.nan, np.nan)
+        rows = np.linspace(0, self.draws.shape[1] - 1, 300).astype(np.int64)
+        changes = corpus.corpus_draws(self._frequencies(earlier)[rows], self._frequencies(later)[rows], rng)
+        estimate, low, high = np.quantile(changes, [0.5, *tails]).tolist()
+        by_senses, by_either = corpus.permutation_p(
+            self._blind, self.seen.word.graph.edges, earlier, later, rng
+        )
+        # The judgments may also differ by shades below the cut, which are no change of senses.
+        p = by_either if low > 0 else max(by_senses, by_either)
+        return CorpusChange(estimate, low if p <= 2 * tails[0] else 0.0, high, p)
+
+    def shares(self, members: Bools, level: float = 0.9) -> Floats:
+        """Each sense's share of a group of uses, such as a period: rows for the mean and the interval's ends.
+
+        The interval speaks of the corpus, so it counts both the doubt about each use and their number.
+        """
+        placed = self.assignment >= 0
+        counts = summary.matched_counts(self.draws[placed], self.assignment[placed], members[placed])
+        shares = stream(self.seed, "shares").standard_gamma(counts + 1 / counts.shape[1])
+        mean = (counts / np.maximum(counts.sum(1, keepdims=True), 1)).mean(0)
+        low, high = np.quantile(shares / shares.sum(1, keepdims=True), _tails(level), axis=0)
+        return np.stack((mean, np.minimum(low, mean), np.maximum(high, mean)))[:, :-1]
+
+    def predict(self, first: Ints, second: Ints, annotator: str | None = None) -> Floats:
+        """For each pair of use indexes, the probability of each point of the scale in one more vote.
+
+        The vote is that `annotator`'s, or else that of anyone, in proportion to their votes on this word.
+        """
+        first, second, names = (
+            np.asarray(first, np.int64),
+            np.asarray(second, np.int64),
+            self.seen.word.judgments.annotators,
+        )
+        share, size = self.seen.habit_prior.share, len(self.draws)
+        require(
+            bool(((first >= 0) & (first < size) & (second >= 0) & (second < size)).all()),
+            "no use has that index",
+        )
+        if annotator is not None:
+            if annotator not in names:
+                raise unknown("annotator", annotator, names)
+            share = 1.0 * (np.array(names) == annotator)
+        return relatedness.predict(self.seen, self.raw.thinned(200), first, second, share)
+
+    def mean_judgment(self, one: Bools, other: Bools) -> float:
+        """The mean vote if every pair between two groups of uses, or inside one, were judged."""
+        groups = [np.flatnonzero(side & self.seen.meaningful) for side in (one, other)]
+        total = len(groups[0]) * len(groups[1])
+        if total <= 1000:
+            first, second = (ends.ravel() for ends in np.meshgrid(*groups))
+        else:
+            rng = stream(self.seed, "pairs")
+            first, second = (rng.permutation(np.resize(rng.permutation(group), 1000)) for group in groups)
+        different = first != second
+        return (
+            float(self.expected_votes(first[different], second[different]).mean())
+            if different.any()
+            else np.nan
+        )
+
+    def expected_votes(self, first: Ints, second: Ints) -> Floats:
+        """The mean of `predict`, from few draws: precise enough to be averaged over many pairs."""
+        scale, share = self.seen.word.scale, self.seen.habit_prior.share
+        chances = relatedness.predict(self.seen, self.raw.thinned(24), first, second, share)
+        return chances @ np.arange(scale.low, scale.high + 1)
+
+    @cached_property
+    def _blind(self) -> Labels:
+        """A few draws from a chain that never saw the periods."""
+        rng, seen = stream(self.seed, "blind"), self.seen
+        seen = replace(seen, uses=seen.uses._replace(period=0 * seen.uses.period, period_shares=np.ones(1)))
+        draws = Chain(seen, State.scattered(seen, 8, rng)).run(16, 12, rng, 2)
+        return relatedness.senses_at(seen, draws, self.cut)
+
+    @cached_property
+    def _supported(self) -> Ints:
+        return (self._frequencies(self.assignment >= 0) > 1).sum(1)
+
+    def _frequencies(self, members: Bools) -> Ints:
+        return sense_frequencies(self.draws.T, members, int(self.draws.max(initial=0)) + 1)
+
+    def _changes(self, earlier: Bools, later: Bools) -> tuple[Floats, Bools]:
+        before, after = self._frequencies(earlier), self._frequencies(later)
         gain, loss = gain_and_loss(before, after, int(earlier.sum()), int(later.sum()))
-        return ChangeEstimate(float(low), float(high), float((gain | loss).mean()))
-
-    def predict(self, first: Ints, second: Ints) -> Floats:
-        """For each pair of use indexes, the probability of each point of the scale in one more vote."""
-        return np.mean([outlook.predict(first, second) for outlook in self.outlooks(60)], 0)
-
-    def outlooks(self, count: int) -> list[Outlook]:
-        """Views from that many of the sampled states, for choosing pairs."""
-        states = [state for chain in self.chains for state in chain]
-        return [Outlook.of(self.seen, state) for state in states[:: -max(len(states) // count, 1)][:count]]
-
-    @property
-    def _senses(self) -> int:
-        return int(self.draws.max(initial=0)) + 1
+        return graded_change(before, after), gain | loss
 
     def __repr__(self) -> str:
-        return f"<Posterior: {self.draws.shape[1]} samples in {len(self.chains)} chains>"
+        return f"<Posterior: {self.draws.shape[1]} draws in {len(self.ends)} chains, cut at {self.cut:g}>"
+
+
+def _senses(seen: Observations, raw: Draws, cut: float) -> Labels:
+    """No judgment says whether an island shares its senses with the rest, so every other draw denies it."""
+    senses, island = relatedness.senses_at(seen, raw, cut), seen.support.island
+    for draw in range(0, senses.shape[1] if island.any() else 0, 2):
+        senses[:, draw] = number_by_size(
+            np.where(seen.meaningful, senses[:, draw] + len(island) * island, -1)
+        )
+    return senses
+
+
+def _distribution(counts: Ints) -> dict[int, float]:
+    return {count: times / len(counts) for count, times in enumerate(np.bincount(counts).tolist()) if times}
+
+
+def _tails(level: float) -> list[float]:
+    require(0 < level < 1, "the level of an interval lies between 0 and 1")
+    return [(1 - level) / 2, (1 + level) / 2]

@@ -1,11 +1,13 @@
 """One simulated study: the live `Study`, with simulated or recorded answers."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
 from wuglab.arrays import Ints
 from wuglab.clustering import CLUSTERERS, Clusterer
+from wuglab.clustering.bayes import Bayes
 from wuglab.data import Word
 from wuglab.errors import require
 from wuglab.sampling import SAMPLERS, Sampler
@@ -88,7 +90,10 @@ class SimulatedStudy:
 
     def scores(self) -> dict[str, float]:
         """The quality of the study's senses now."""
-        return score(self.study.word, self.study.senses(), self.truths)
+        # As in the thesis, each checkpoint's search starts from the last. `bayes` starts cold, like
+        # `analyze`.
+        with nullcontext() if isinstance(self.study.clusterer, Bayes) else self.study.following():
+            return score(self.study.word, self.study.senses(), self.truths)
 
     def _next_round(self) -> Answers:
         pairs = self.study.ask_indexes(self._round_pairs)

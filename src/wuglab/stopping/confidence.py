@@ -1,22 +1,18 @@
-"""Stop when the posterior is sure enough."""
+"""Stop when a fresh analysis is sure enough, or when more judgments no longer help."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from wuglab.clustering.bayes import Bayes
-from wuglab.data import Word
 from wuglab.errors import require
 from wuglab.sampling import Evidence
-from wuglab.sampling.adaptive import posterior_of
+from wuglab.sampling.running import model_of, running_posterior
 from wuglab.senses.posterior import Posterior
-from wuglab.stopping.base import Verdict
+from wuglab.senses.tree import quarter
+from wuglab.stopping import forecast
+from wuglab.stopping.base import Report
 
-
-def pace(word: Word) -> float:
-    """Roughly how many further judgments cut the remaining doubt by a factor of e."""
-    return max(len(word.judgments) / 3, len(word.ids) / 2, 1)
+TUNE = {"margin": 0.0}
 
 
 @dataclass(frozen=True)
@@ -24,43 +20,68 @@ class Confidence:
     """Stop when the `bayes` posterior gives an ARI of `target_ari` or more the probability `certainty`.
 
     With `change_width`, stop instead when the 90% interval for graded change between the first and the last
-    period is at most that wide. The statistic is the expected ARI, or that width.
+    period is at most that wide. The statistic is the expected ARI, or that width. A word that is still open
+    after `patience` judgments per use ends as graded.
     """
 
     target_ari: float = 0.9
     change_width: float | None = None
     certainty: float = 0.9
+    patience: float = 12
 
     def __post_init__(self) -> None:
         require(0 < self.target_ari <= 1, "target_ari lies between 0 and 1")
         require(0 < self.certainty < 1, "certainty lies between 0 and 1")
         require(self.change_width is None or 0 < self.change_width < 1, "change_width lies between 0 and 1")
+        require(1 <= self.patience < 1e6, "patience is at least 1 judgment per use")
 
-    def assess(self, study: Evidence, rng: np.random.Generator) -> Verdict:
-        verdict = self._verdict(posterior_of(study))
-        if not verdict.stop:
-            return verdict
-        # The short chains are noisy, and the first round in which they pass is likely a lucky one.
-        return self._verdict(
-            posterior_of(study, study.clusterer if isinstance(study.clusterer, Bayes) else Bayes())
+    def assess(self, study: Evidence, rng: np.random.Generator) -> Report:
+        word, most = study.word, int(self.patience * study.size)
+        require(
+            self.change_width is None or len(word.groupings) >= 2,
+            f"{word.name} needs two groupings to stop on change",
         )
+        posterior = running_posterior(study)
+        spent = study.spent >= most or (study.size > 1 and (~word.graph.given_up).sum() < 2)
+        # The short chains only screen. What counts is what anyone gets who analyses the judgments afresh.
+        if spent or self._met(posterior):
+            posterior = study.senses(model_of(study)).posterior or posterior
+            if self._met(posterior):
+                return Report(True, self._statistic(posterior), 0).saying("finished")
+            if spent:
+                return Report(True, self._statistic(posterior), 0).saying(
+                    "graded", clear_cut=self._clear_cut(posterior)
+                )
+        low, middle, high = forecast.remaining(study.size, study.spent, self.doubt(posterior), most)
+        return Report(False, self._statistic(posterior), middle).saying("open", low, high)
 
-    def _verdict(self, posterior: Posterior) -> Verdict:
-        word = posterior.seen.word
+    def doubt(self, posterior: Posterior) -> float:
+        """From 0 to 1: the expected shortfall of the ARI, or the width of the interval of change."""
+        return 1 - posterior.expected_ari if self.change_width is None else self._statistic(posterior)
+
+    def _statistic(self, posterior: Posterior) -> float:
         if self.change_width is None:
-            statistic = posterior.expected_ari
-            doubt, allowed = 1 - float(np.quantile(posterior.ari, 1 - self.certainty)), 1 - self.target_ari
-        else:
-            periods = list(word.groupings.values())
-            require(len(periods) >= 2, f"{word.name} needs two groupings to stop on change")
-            low, high, _ = posterior.change(periods[0], periods[-1])
-            statistic = doubt = float(np.nan_to_num(high - low))
-            allowed = self.change_width
-        unjudged = int((posterior.seen.meaningful & ~word.graph.judged).sum()) if len(word.ids) > 1 else 0
-        if doubt <= allowed + 1e-9 and unjudged <= len(word.ids) // 2:
-            return Verdict(True, statistic, 0)
-        return Verdict(
-            False,
-            statistic,
-            max(math.ceil(pace(word) * math.log(max(doubt, 1e-3) / max(allowed, 1e-3))), unjudged, 1),
+            return posterior.expected_ari
+        earlier, *_, later = posterior.seen.word.groupings.values()
+        if posterior.seen.support.obstacle(earlier, later):
+            return 1.0
+        low, high, _ = posterior.change(earlier, later)
+        return high - low
+
+    def _met(self, posterior: Posterior) -> bool:
+        word = posterior.seen.word
+        if len(word.ids) < 2:
+            return True
+        if posterior.seen.support.gap or word.graph.unsettled.any():
+            return False
+        if self.change_width is not None:
+            return self._statistic(posterior) <= self.change_width + 1e-9
+        return bool((posterior.ari >= self.target_ari - 1e-9).mean() >= self.certainty - 1e-9)
+
+    def _clear_cut(self, posterior: Posterior) -> float | None:
+        """The nearest cut at which the promise holds."""
+        scale = posterior.seen.word.scale
+        cuts = (round(posterior.cut + step * quarter(scale), 2) for step in (1, -1, 2, -2, -3))
+        return next(
+            (cut for cut in cuts if scale.low < cut < scale.high and self._met(posterior.at(cut))), None
         )

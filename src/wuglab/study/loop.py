@@ -1,7 +1,8 @@
 """The ask/tell loop that live and simulated studies share."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any
 
@@ -35,6 +36,14 @@ def _joined(old: Judgments, new: Judgments) -> Judgments:
     )
 
 
+@dataclass
+class _Result:
+    clusterer: Clusterer
+    start: Senses | None = None
+    senses: Senses | None = None
+    spent: int = -1
+
+
 class Study:
     """One word under annotation: `ask` for pairs, `tell` the judgments, read `senses`.
 
@@ -65,7 +74,8 @@ class Study:
         self._pending: dict[int, None] = {}
         self._closed: set[int] = set()
         self._allowed = None if allowed is None else np.unique(self._keys(allowed))
-        self._results: list[tuple[Clusterer, int, Senses]] = []
+        self._results: list[_Result] = []
+        self._following = False
 
     def ask(self, count: int = 10) -> list[Pair]:
         """At most `count` pairs to judge. They count as pending until they are told or released."""
@@ -78,8 +88,9 @@ class Study:
         if count == 0 or self.size < 2:
             return np.empty((0, 2), np.int64)
         self.round += 1
-        rng = stream(self.seed, "sample", self.round, self.spent)
-        pairs = np.asarray(self.sampler.sample(self, count, rng), np.int64).reshape(-1, 2)[:count]
+        rng = stream(self.seed, "sample", self._word.name, self.round, self.spent)
+        with self.following():
+            pairs = np.asarray(self.sampler.sample(self, count, rng), np.int64).reshape(-1, 2)[:count]
         if self._closed or self._allowed is not None:
             pairs = pairs[self.may_ask(pairs[:, 0], pairs[:, 1])]
         self._pending.update((self._key(first, second), None) for first, second in pairs.tolist())
@@ -116,14 +127,30 @@ class Study:
         self._closed.clear()
 
     def senses(self, clusterer: Clusterer | None = None) -> Senses:
-        """The current senses, by the study's clusterer or another. Each result starts from the last."""
+        """The current senses, by the study's clusterer or another. Looking changes no later result.
+
+        They are those of `wuglab.cluster(study.word, seed=study.seed)`, unless the sampler reads them too:
+        what a sampler has read is the start of the next search.
+        """
         clusterer = clusterer or self.clusterer
-        _, spent, senses = next((row for row in self._results if row[0] == clusterer), (None, -1, None))
-        if senses is None or spent != self.spent:
-            senses = clusterer.cluster(self.word, stream(self.seed, "cluster", self.spent), senses)
-            self._results = [row for row in self._results if row[0] != clusterer]
-            self._results.append((clusterer, self.spent, senses))
-        return senses
+        result = next((row for row in self._results if row.clusterer == clusterer), None)
+        if result is None:
+            self._results.append(result := _Result(clusterer))
+        if result.senses is None or result.spent != self.spent:
+            rng = stream(self.seed, "cluster", *([self.spent] if result.start else []))
+            result.senses, result.spent = clusterer.cluster(self.word, rng, result.start), self.spent
+        if self._following:
+            result.start = result.senses
+        return result.senses
+
+    @contextmanager
+    def following(self) -> Iterator[None]:
+        """Senses that are read meanwhile become the start of later searches."""
+        before, self._following = self._following, True
+        try:
+            yield
+        finally:
+            self._following = before
 
     def verdict(self, rule: StoppingRule | None = None) -> Verdict:
         """What the study's stopping rule, or another, says now."""

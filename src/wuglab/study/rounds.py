@@ -150,8 +150,10 @@ def next_round(
     most = next(count for count in (pairs, total, DEFAULT_PAIRS) if count is not None)
     team = len({name for word in dataset.values() for name in word.judgments.annotators})
 
+    clusterer = chosen.shared_clusterer(dataset.values(), jobs)
+
     def prepare(word: Word) -> _WordRound:
-        study = chosen.study(word, None if allowed is None else _pairs_of(word, allowed))
+        study = chosen.study(word, None if allowed is None else _pairs_of(word, allowed), clusterer)
         judges = _judges(word)
         listed, asked = (_pairs_of(word, pairs) for pairs in (history.listed, history.asked))
         notes = []

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from wuglab.arrays import Ints
 from wuglab.clustering import CLUSTERERS, Clusterer
 from wuglab.data import Word
 from wuglab.errors import require, unknown
 from wuglab.sampling import SAMPLERS, Sampler
-from wuglab.seeds import derive_seed
+from wuglab.senses.support import Support
+from wuglab.senses.tree import checked_cut
 from wuglab.stopping import STOPPING_RULES, StoppingRule
+from wuglab.stopping.base import Report
 from wuglab.study.loop import Pair, Study
 
 if TYPE_CHECKING:
@@ -23,7 +24,11 @@ _ATTEMPTS = 3
 
 
 class WordProgress(NamedTuple):
-    """`remaining` estimates the judgments still needed. The change interval spans the outer two periods."""
+    """The change interval spans the outer two periods. `remaining` estimates the judgments still needed.
+
+    `outcome` is "open", "finished", "budget", or "graded" where more judgments no longer help. A graded word
+    may have a `clear_cut`, at which its senses are as sure as was asked.
+    """
 
     uses_judged: int
     senses: int
@@ -32,6 +37,10 @@ class WordProgress(NamedTuple):
     change_high: float | None
     stop: bool
     remaining: int | None
+    remaining_low: int | None = None
+    remaining_high: int | None = None
+    outcome: str = "open"
+    clear_cut: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +58,8 @@ class Steering:
         Stop a word when the 90% interval of its graded change is this narrow. Default with goal change: 0.15.
     budget
         The most judgments that one word may have.
+    cut
+        The mean relatedness from which uses share a sense. Default: 2.6 on the scale 1-4.
     sampler
         How pairs are chosen.
     clusterer
@@ -63,6 +74,7 @@ class Steering:
     target_ari: float | None = None
     change_width: float | None = None
     budget: int | None = None
+    cut: float | None = None
     sampler: str | Sampler = "adaptive"
     clusterer: str | Clusterer = "bayes"
     stopping: str | StoppingRule = "confidence"
@@ -102,12 +114,13 @@ class Steering:
         targets = {name: value for name, value in targets.items() if value is not None}
         return (
             SAMPLERS.resolve(self.sampler, **aim),
-            CLUSTERERS.resolve(self.clusterer),
+            CLUSTERERS.resolve(self.clusterer, **({} if self.cut is None else {"cut": self.cut})),
             STOPPING_RULES.resolve(self.stopping, **targets),
         )
 
     def check(self, word: Word) -> None:
         """Refuse a word that cannot be steered this way."""
+        checked_cut(self.cut, word.scale)
         require(
             not any(use.is_sense for use in word.uses),
             f"{word.name} pairs uses with sense descriptions; a study can only ask for pairs of uses",
@@ -117,34 +130,62 @@ class Steering:
             f"aiming at change needs two periods, but the uses of {word.name} have {len(word.groupings)}",
         )
 
-    def study(self, word: Word, allowed: Iterable[Pair] | Ints | None = None) -> Study:
-        # Early on, a use has one or two judgments: one "cannot decide" must not write it off.
-        word = replace(word, noise_share=1.0)
-        return Study(word, *self.strategies(), seed=derive_seed(self.seed, word.name), allowed=allowed)
+    def shared_clusterer(self, words: Iterable[Word], jobs: int | None = 1) -> Clusterer:
+        """The clusterer, with what all `words` say about their annotators and texts, as in `analyze`."""
+        clusterer = self.strategies()[1]
+        return clusterer.across(words, jobs) if hasattr(clusterer, "across") else clusterer
 
-    def verdict(self, study: Study) -> tuple[bool, int | None]:
-        """Whether to stop, and about how many judgments remain."""
-        if study.size < 2 or (self.budget is not None and study.spent >= self.budget):
-            return True, 0
-        stop, _, remaining = study.verdict()
-        if stop or remaining is None:
-            return bool(stop), 0 if stop else None
-        return False, int(remaining if self.budget is None else min(remaining, self.budget - study.spent))
+    def study(
+        self, word: Word, allowed: Iterable[Pair] | None = None, clusterer: Clusterer | None = None
+    ) -> Study:
+        """`clusterer` is the result of `shared_clusterer`."""
+        sampler, own, stopping = self.strategies()
+        # Early on, a use has one or two judgments: one "cannot decide" must not write it off.
+        return Study(
+            replace(word, noise_share=1.0), sampler, clusterer or own, stopping, self.seed, allowed=allowed
+        )
+
+    def verdict(self, study: Study) -> Report:
+        """Whether to stop, and about how many judgments remain, with the budget counted in."""
+        found = study.verdict() if study.size >= 2 else Report(True, 1.0)
+        stop, statistic, remaining = bool(found.stop), found.statistic, found.remaining
+        left = math.inf if self.budget is None else self.budget - study.spent
+        if stop:
+            ending = (found.outcome, 0, 0, found.clear_cut) if isinstance(found, Report) else ("finished",)
+            ending = (
+                ("budget",) if self.stopping == "budget" else ending if study.size >= 2 else ("finished",)
+            )
+            return Report(True, statistic, 0).saying(*ending)
+        if left <= 0:
+            return Report(True, statistic, 0).saying("budget")
+        if remaining is None:
+            return Report(False, statistic)
+        ends = (found.low, found.high) if isinstance(found, Report) else (remaining, remaining)
+        low, high, middle = (int(min(count, left)) for count in (*ends, remaining))
+        return Report(False, statistic, middle).saying("open", low, high)
 
     def progress(self, study: Study) -> WordProgress:
-        word, senses = study.word, study.senses()
-        expected_ari = senses.expected_ari if study.spent else None
+        word, senses, verdict = study.word, study.senses(), self.verdict(study)
+        posterior = senses.posterior
+        support = posterior.seen.support if posterior else Support.of(word)
         low = high = None
-        if study.spent and senses.posterior is not None and len(word.groupings) >= 2:
+        if posterior is not None and len(word.groupings) >= 2:
             earliest, *_, latest = word.groupings.values()
-            low, high = senses.posterior.change(earliest, latest)[:2]
+            if not support.obstacle(earliest, latest):
+                low, high = posterior.change(earliest, latest)[:2]
+        unknown_range = verdict.remaining is None
         return WordProgress(
             int(word.graph.judged.sum()),
-            len(senses.sizes),
-            rounded(expected_ari),
+            0 if support.problem else len(senses.sizes),
+            rounded(None if support.problem else senses.expected_ari),
             rounded(low),
             rounded(high),
-            *self.verdict(study),
+            verdict.stop,
+            verdict.remaining,
+            None if unknown_range else verdict.low,
+            None if unknown_range else verdict.high,
+            verdict.outcome,
+            verdict.clear_cut,
         )
 
 
@@ -177,6 +218,6 @@ def progress_table(rows: Iterable[Mapping[str, object]]) -> "pd.DataFrame":
     """Rows that include the fields of `WordProgress`, with counts that stay whole where some are missing."""
     import pandas as pd
 
-    counts = dict.fromkeys(("uses_judged", "senses", "remaining"), "Int64")
-    scores = dict.fromkeys(("expected_ari", "change_low", "change_high"), "float64")
+    counts = dict.fromkeys(("uses_judged", "senses", "remaining", "remaining_low", "remaining_high"), "Int64")
+    scores = dict.fromkeys(("expected_ari", "change_low", "change_high", "clear_cut"), "float64")
     return pd.DataFrame(list(rows)).astype(counts | scores)

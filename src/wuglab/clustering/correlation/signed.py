@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from wuglab.arrays import Bools, Floats, Ints, adjacency, number_by_size
-from wuglab.clustering.connected import components
 from wuglab.clustering.correlation.bound import explain_conflicts
 from wuglab.clustering.multilevel import TINY, Lists
 from wuglab.data import Word
 from wuglab.kernels import kernel
+from wuglab.measures.connected import components
 
 _FINEST_STEP = 1 / 64
 _BOUND_WORK_PER_EDGE = 200

@@ -52,7 +52,7 @@ def _analyze(dataset: Dataset, steering: Steering) -> dict[str, tuple[object, ..
     from wuglab.analysis import analyze
     from wuglab.text import common_words, keywords
 
-    analysis = analyze(dataset, steering.clusterer, seed=steering.seed, jobs=1)
+    analysis = analyze(dataset, steering.strategies()[1], seed=steering.seed, jobs=1)
     changes = {
         (row["lemma"], row["grouping1"], row["grouping2"]): row
         for row in analysis.groupings.to_dict("records")

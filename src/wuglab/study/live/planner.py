@@ -166,7 +166,7 @@ class Planner:
         store, word, settings = self.store, demand.word, self.store.settings
         with self._failures_noted(word):
             follower = self._follow(demand, people)
-            stop, _ = self.steering.verdict(follower.study)
+            stop = self.steering.verdict(follower.study).stop
             asking = demand.reopened or not stop
             pairs = follower.ask(count) if asking else []
             repeated = (settings.overlap - RANDOM_SHARE) / (1 - RANDOM_SHARE)

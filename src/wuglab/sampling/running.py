@@ -1,0 +1,37 @@
+"""The short chains that follow a study from round to round."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wuglab.arrays import number_by_size
+from wuglab.clustering import Senses
+from wuglab.clustering.bayes import Bayes
+from wuglab.data import Word
+from wuglab.sampling.base import Evidence
+from wuglab.senses.posterior import Posterior
+
+TUNE = {"chains": 3, "work": 600, "most": 4}
+
+
+@dataclass(frozen=True)
+class Running:
+    """A `Bayes` with few draws. A word with few judgments can afford more of them."""
+
+    model: Bayes
+
+    def cluster(self, word: Word, rng: np.random.Generator, start: Senses | None = None) -> Senses:
+        steps = int(np.clip(TUNE["work"] // (len(word.judgments) + 1), 1, TUNE["most"]))
+        quick = replace(self.model, chains=TUNE["chains"], steps=steps, retries=0)
+        posterior = quick.sample(word, rng, start.posterior if start else None)
+        return Senses(word.ids, number_by_size(posterior.draws[:, -1]), posterior=posterior)
+
+
+def model_of(study: Evidence) -> Bayes:
+    return study.clusterer if isinstance(study.clusterer, Bayes) else Bayes()
+
+
+def running_posterior(study: Evidence) -> Posterior:
+    posterior = study.senses(Running(model_of(study))).posterior
+    assert posterior is not None
+    return posterior

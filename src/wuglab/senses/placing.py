@@ -1,0 +1,211 @@
+"""The chain's Metropolis moves on the places of blocks and on the traits of a word."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wuglab.arrays import Floats, Floats32, Ints
+from wuglab.kernels import arithmetic
+from wuglab.senses import space
+from wuglab.senses.axis import LEVELS, MAX_OFFSET, STEP
+from wuglab.senses.seating import Uses
+from wuglab.senses.space import DISCOUNT, MIXING, NOVELTY, SPREAD, TRUST, Blocks
+
+ATTEMPTS = 5
+"""Proposals per block and sweep. For a block with few links, the first is a fresh draw from the prior."""
+
+
+class Pairs(NamedTuple):
+    """The judged pairs. `row` is their place in the table of likelihoods, moved by the texts' `likeness`."""
+
+    first: NDArray[np.uint32]
+    second: NDArray[np.uint32]
+    pattern: Ints
+    likeness: Floats
+    row: NDArray[np.uint32]
+
+
+class Cells(NamedTuple):
+    """Working space: the links of block `b` are `starts[b]:starts[b + 1]`, and lead to `other`."""
+
+    starts: Ints
+    row: NDArray[np.uint32]
+    other: NDArray[np.uint32]
+    saved: Floats
+    levels: NDArray[np.uint8]
+
+    @classmethod
+    def allocate(cls, uses: Uses, blocks: Blocks) -> "Cells":
+        room, links = len(blocks.size), np.empty((2, len(uses.row)), np.uint32)
+        return cls(
+            np.empty(room + 2, np.int64),
+            links[0],
+            links[1],
+            np.empty(blocks.places.shape[1]),
+            np.empty(room, np.uint8),
+        )
+
+
+@arithmetic
+def gather(uses: Uses, blocks: Blocks, cells: Cells) -> None:
+    """List each block's links. Those inside it are listed once."""
+    starts, block = cells.starts, blocks.block
+    for one in range(blocks.slots[0] + 2):
+        starts[one] = 0
+    for use in uses.linked:
+        kept = 0
+        for link in range(uses.starts[use], uses.starts[use + 1]):
+            kept += (block[uses.neighbour[link]] != block[use]) | (uses.neighbour[link] > use)
+        starts[block[use] + 2] += kept
+    for one in range(blocks.slots[0]):
+        starts[one + 2] += starts[one + 1]
+    for use in uses.linked:
+        end = starts[block[use] + 1]
+        for link in range(uses.starts[use], uses.starts[use + 1]):
+            other = block[uses.neighbour[link]]
+            if (other != block[use]) | (uses.neighbour[link] > use):
+                cells.row[end], cells.other[end], end = uses.row[link], other, end + 1
+        starts[block[use] + 1] = end
+
+
+@arithmetic
+def _fit(likelihood: Floats32, blocks: Blocks, cells: Cells, block: int) -> float:
+    """The log likelihood of one block's links."""
+    level, total, product = blocks.level[block], 0.0, 1.0
+    row, other = cells.row[cells.starts[block] : cells.starts[block + 1]], cells.other[cells.starts[block] :]
+    for link in range(len(row)):
+        product *= likelihood[row[link] + level[other[link]]]
+        if product < 1e-200:
+            total, product = total + math.log(product), 1.0
+    return total + math.log(product)
+
+
+@arithmetic
+def offset(likeness: float, trust: float) -> int:
+    """From a block's level to a pair's place on the grid."""
+    return min(max(int(likeness * trust * (1 / STEP) + MAX_OFFSET + 0.5), 0), 2 * MAX_OFFSET)
+
+
+@arithmetic
+def shift_rows(uses: Uses, pairs: Pairs, trust: float) -> None:
+    for pair in range(len(pairs.row)):
+        pairs.row[pair] = pairs.pattern[pair] * LEVELS + offset(pairs.likeness[pair], trust)
+    for link in range(len(uses.row)):
+        uses.row[link] = pairs.row[uses.pair[link]]
+
+
+@arithmetic
+def _whole_fit(likelihood: Floats32, blocks: Blocks, pairs: Pairs) -> float:
+    total, product = 0.0, 1.0
+    for pair in range(len(pairs.row)):
+        level = blocks.level[blocks.block[pairs.first[pair]], blocks.block[pairs.second[pair]]]
+        product *= likelihood[pairs.row[pair] + level]
+        if product < 1e-200:
+            total, product = total + math.log(product), 1.0
+    return total + math.log(product)
+
+
+@arithmetic
+def move_places(likelihood: Floats32, blocks: Blocks, cells: Cells, rng: np.random.Generator) -> None:
+    slots, traits = blocks.slots[0], blocks.traits
+    for block in range(slots):
+        place, links = blocks.places[block], cells.starts[block + 1] - cells.starts[block]
+        fit, density = _fit(likelihood, blocks, cells, block), space.place_density(place, traits)
+        for attempt in range(ATTEMPTS):
+            for column in range(len(place)):
+                cells.saved[column] = place[column]
+            for other in range(slots):
+                cells.levels[other] = blocks.level[block, other]
+            inside, afresh = blocks.inside[block], attempt == 0 and links < 20
+            if afresh:
+                space.draw_place(place, traits, rng)
+            else:
+                stride = math.exp(2.5 * rng.random() - 1) / math.sqrt(links + 2)
+                for column in range(len(place) - 1):
+                    place[column] += stride * (2 * rng.random() - 1)
+                place[-1] += 3 * stride * (2 * rng.random() - 1)
+            space.relate(blocks, block, slots)
+            new_fit, new_density = _fit(likelihood, blocks, cells, block), space.place_density(place, traits)
+            if new_fit - fit + (0.0 if afresh else new_density - density) > -rng.standard_exponential():
+                fit, density = new_fit, new_density
+                continue
+            for column in range(len(place)):
+                place[column] = cells.saved[column]
+            for other in range(slots):
+                blocks.level[block, other] = blocks.level[other, block] = cells.levels[other]
+            blocks.inside[block], blocks.level[-1, block] = inside, cells.levels[block]
+
+
+@arithmetic
+def _trait_fit(uses: Uses, blocks: Blocks, trait: int) -> float:
+    """The log probability of the places, the partition or the periods: whichever this trait governs."""
+    traits, slots, total = blocks.traits, blocks.slots[0], 0.0
+    if trait == SPREAD:
+        for block in range(slots):
+            total += space.place_density(blocks.places[block], traits)
+    elif trait == MIXING:
+        mixing = math.exp(traits[MIXING])
+        for block in range(slots):
+            total += math.lgamma(mixing) - math.lgamma(mixing + blocks.size[block])
+            for period in range(len(blocks.periods)):
+                if blocks.periods[period, block]:
+                    prior = mixing * uses.period_shares[period]
+                    total += math.lgamma(prior + blocks.periods[period, block]) - math.lgamma(prior)
+    elif slots:
+        discount = space.discount_of(traits)
+        strength, single = math.exp(traits[NOVELTY]) - discount, math.lgamma(1 - discount)
+        total = math.lgamma(strength + 1) - math.lgamma(strength + len(uses.linked))
+        for block in range(slots):
+            total += math.lgamma(blocks.size[block] - discount) - single
+            total += math.log(strength + discount * block) if block else 0.0
+    return total
+
+
+@arithmetic
+def _nudge(uses: Uses, pairs: Pairs, blocks: Blocks, trait: int, jump: float) -> None:
+    blocks.traits[trait] += jump
+    if trait == TRUST:
+        shift_rows(uses, pairs, blocks.traits[TRUST])
+    elif trait == SPREAD:
+        factor = math.exp(jump)
+        for block in range(blocks.slots[0]):
+            for dimension in range(blocks.places.shape[1] - 1):
+                blocks.places[block, dimension] *= factor
+
+
+@arithmetic
+def _prior_gain(prior: Floats, trait: int, value: float, jump: float) -> float:
+    gap = value - prior[0, trait]
+    return (gap**2 - (gap + jump) ** 2) / (2 * prior[1, trait] ** 2)
+
+
+@arithmetic
+def move_traits(
+    uses: Uses,
+    pairs: Pairs,
+    likelihood: Floats32,
+    prior: Floats,
+    blocks: Blocks,
+    rng: np.random.Generator,
+) -> None:
+    """The spread moves twice: with the places in tow, and given them."""
+    traits, fit = blocks.traits, _whole_fit(likelihood, blocks, pairs)
+    for trait in range(TRUST + 1 if prior[1, TRUST] else TRUST):
+        jump = (2 * rng.random() - 1) * prior[1, trait] * math.exp(1 - 3 * rng.random())
+        gain = _prior_gain(prior, trait, traits[trait], jump)
+        _nudge(uses, pairs, blocks, trait, jump)
+        space.relate_all(blocks)
+        proposed = _whole_fit(likelihood, blocks, pairs)
+        if gain + proposed - fit > -rng.standard_exponential():
+            fit = proposed
+        else:
+            _nudge(uses, pairs, blocks, trait, -jump)
+    space.relate_all(blocks)
+    for trait in (SPREAD, NOVELTY, DISCOUNT, MIXING):
+        jump = (2 * rng.random() - 1) * prior[1, trait] * (0.5 if trait == SPREAD else 1.5)
+        gain = _prior_gain(prior, trait, traits[trait], jump) - _trait_fit(uses, blocks, trait)
+        traits[trait] += jump
+        if gain + _trait_fit(uses, blocks, trait) < -rng.standard_exponential():
+            traits[trait] -= jump

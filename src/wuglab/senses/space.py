@@ -1,0 +1,124 @@
+"""Where blocks lie, and how related that makes them.
+
+A block's `place` is a point, followed by one number for how closely its own uses are related. A word's
+`traits` say how its blocks are spread; each has a Gaussian prior.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wuglab.arrays import Floats, Ints
+from wuglab.kernels import arithmetic
+from wuglab.senses.axis import REACH, STEP
+
+INSIDE, FLOOR, SHADE, SPREAD, TRUST, NOVELTY, DISCOUNT, MIXING = range(8)
+"""The traits, as logarithms: the usual level inside a block above `LOWEST_INSIDE`; the depth of the level
+between far blocks; how much the inside levels differ; how far blocks lie apart; the factor on the texts (no
+logarithm); the weight of a second block;
+the odds of the Pitman-Yor discount; and how alike the blocks' mixes of periods are."""
+TRAITS = np.array([[1.15, 1.35, -1.0, -0.7, 0.0, 0.0, -1.0, 1.5], [0.5, 0.5, 0.8, 1.6, 0.0, 1.0, 1.0, 1.8]])
+"""Their prior means and standard deviations."""
+DIMENSIONS = 4
+LOWEST_INSIDE = 1.0
+SPARE = 3
+"""This many empty blocks, drawn from the prior, stand for all that a use could open (Favaro and Teh 2013)."""
+FREE = -1
+
+
+class Blocks(NamedTuple):
+    """A partition of the uses with the places of its blocks, in the first `slots[0]` rows.
+
+    `size` is 0 for a spare block and `FREE` for an unused row. `periods[period, block]` counts uses, and
+    `texts[feature, block]` sums their features. `level[block, block]` is on the grid; its last row repeats
+    the diagonal. `inside` caches each block's own level in logits, and last, the floor.
+    """
+
+    block: Ints
+    places: Floats
+    traits: Floats
+    slots: Ints
+    size: Ints
+    periods: Floats
+    texts: Floats
+    spare: Ints
+    inside: Floats
+    level: NDArray[np.uint8]
+
+    @classmethod
+    def allocate(
+        cls, block: Ints, places: Floats, traits: Floats, room: int, periods: int, features: int
+    ) -> "Blocks":
+        """Copies of these unknowns, with rows for `room` blocks. Kernels fill in the rest."""
+        rows = np.empty((room, places.shape[1]))
+        rows[: len(places)] = places
+        counts = np.empty(room, np.int64), np.empty((periods, room)), np.empty((features, room))
+        cells = np.empty(room + 1), np.empty((room + 1, room), np.uint8)
+        slots = np.array([len(places)])
+        return cls(block.copy(), rows, traits.copy(), slots, *counts, np.empty(SPARE, np.int64), *cells)
+
+
+@arithmetic
+def inside_level(traits: Floats, own: float) -> float:
+    return min(LOWEST_INSIDE + math.exp(traits[INSIDE] + math.exp(traits[SHADE]) * own), REACH * STEP)
+
+
+@arithmetic
+def floor_level(traits: Floats) -> float:
+    return -min(math.exp(traits[FLOOR]), REACH * STEP)
+
+
+@arithmetic
+def logit_between(places: Floats, inside: Floats, one: int, other: int) -> float:
+    """From the mean of the two inside levels down to the floor, as the blocks lie further apart."""
+    distance = 0.0
+    for dimension in range(places.shape[1] - 1):
+        distance += (places[one, dimension] - places[other, dimension]) ** 2
+    return inside[-1] + ((inside[one] + inside[other]) / 2 - inside[-1]) / (1 + distance / 8) ** 8
+
+
+@arithmetic
+def on_grid(logit: float) -> int:
+    return int(logit * (1 / STEP) + REACH + 0.5)
+
+
+@arithmetic
+def relate(blocks: Blocks, one: int, others: int) -> None:
+    """Bring a block's levels with the first `others` blocks up to date."""
+    blocks.inside[one] = inside_level(blocks.traits, blocks.places[one, -1])
+    for other in range(others):
+        level = on_grid(logit_between(blocks.places, blocks.inside, one, other))
+        blocks.level[one, other] = blocks.level[other, one] = level
+    blocks.level[-1, one] = blocks.level[one, one]
+
+
+@arithmetic
+def relate_all(blocks: Blocks) -> None:
+    blocks.inside[-1] = floor_level(blocks.traits)
+    for one in range(blocks.slots[0]):
+        relate(blocks, one, one + 1)
+
+
+@arithmetic
+def draw_place(place: Floats, traits: Floats, rng: np.random.Generator) -> None:
+    """From the prior: Student's t with 2 degrees of freedom, so that a few blocks lie far out."""
+    spread = math.exp(traits[SPREAD]) / math.sqrt(rng.standard_exponential() + 1e-12)
+    for dimension in range(len(place) - 1):
+        place[dimension] = spread * rng.standard_normal()
+    place[-1] = rng.standard_normal()
+
+
+@arithmetic
+def place_density(place: Floats, traits: Floats) -> float:
+    squares, dimensions = 0.0, len(place) - 1
+    for dimension in range(dimensions):
+        squares += place[dimension] ** 2
+    tail = math.log(1 + squares * math.exp(-2 * traits[SPREAD]) / 2)
+    return -(2 + dimensions) / 2 * tail - dimensions * traits[SPREAD] - place[-1] ** 2 / 2
+
+
+@arithmetic
+def discount_of(traits: Floats) -> float:
+    return 1 / (1 + math.exp(-traits[DISCOUNT]))

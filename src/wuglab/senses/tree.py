@@ -1,0 +1,107 @@
+"""The sense tree: uses joined by their mean relatedness, so that each cut gives a set of senses."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from wuglab.arrays import Floats, Ints, number_by_size
+from wuglab.data import Scale, Word
+from wuglab.errors import require
+from wuglab.measures.change import graded_change, sense_frequencies
+from wuglab.senses.linkage import link
+
+ABOVE_THRESHOLD = 0.1
+"""The default cut lies this far above the threshold, on a scale of three steps."""
+
+
+def default_cut(scale: Scale) -> float:
+    return round(min(scale.threshold, scale.high - 0.5) + ABOVE_THRESHOLD * (scale.points - 1) / 3, 2)
+
+
+def quarter(scale: Scale) -> float:
+    """The distance to a neighbouring cut: a quarter of a point on DURel's scale."""
+    return (scale.points - 1) / 12
+
+
+def checked_cut(cut: float | None, scale: Scale) -> float:
+    require(
+        cut is None or scale.low < cut < scale.high, f"the cut must lie between {scale.low} and {scale.high}"
+    )
+    return default_cut(scale) if cut is None else float(cut)
+
+
+class Level(NamedTuple):
+    """The senses at one cut, and their graded change from the first period to the last, or NaN."""
+
+    cut: float
+    assignment: Ints
+    change: float
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.assignment[self.assignment >= 0])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree:
+    """Use `u` sits in `leaf[u]` (-1: nowhere). Leaf `l` joins the leaf `parent[l]` at `height[l]`.
+
+    `cut` is the one that the word's senses were read at.
+    """
+
+    word: Word
+    leaf: Ints
+    parent: Ints
+    height: Floats
+    cut: float
+
+    @classmethod
+    def grown(cls, word: Word, leaf: Ints, related: Floats, cut: float, senses: Ints | None = None) -> "Tree":
+        """By average linkage on `related[leaf, leaf]`.
+
+        The default cut gives `senses`, if they are given by leaf.
+        """
+        sizes = np.bincount(leaf[leaf >= 0], minlength=len(related))
+        if senses is None:
+            return cls(word, leaf, *link(related, sizes), cut)
+        parent, height = link(related + 100 * (senses[:, None] == senses), sizes)
+        usual = default_cut(word.scale)
+        height = np.where(height > 50, np.maximum(height - 100, usual), np.minimum(height, usual - 1e-6))
+        return cls(word, leaf, parent, height, cut)
+
+    def at(self, cut: float) -> Level:
+        """The groups whose mean relatedness is at least `cut`."""
+        root = np.where(self.height >= cut - 1e-9, self.parent, np.arange(len(self.parent)))
+        while (root != root[root]).any():
+            root = root[root]
+        labels = number_by_size(np.append(root, -1)[self.leaf])
+        return Level(cut, labels, first_to_last(self.word, labels))
+
+    @cached_property
+    def levels(self) -> tuple[Level, ...]:
+        """From coarse to fine: `cut`, and every quarter point of a scale from 1.5 to 3.5."""
+        scale = self.word.scale
+        cuts = {round(scale.low + step * quarter(scale), 2) for step in range(2, 11)} | {self.cut}
+        return tuple(map(self.at, sorted(cuts)))
+
+    def __repr__(self) -> str:
+        rows = (
+            f"\n  cut {level.cut:<5g} change {level.change:.2f}  sizes {level.sizes[:8].tolist()}"
+            + f" and {len(level.sizes) - 8} more" * (len(level.sizes) > 8)
+            for level in self.levels
+        )
+        return f"<Tree of {self.word.name!r}:{''.join(rows)}>"
+
+
+def first_to_last(word: Word, labels: Ints) -> float:
+    """The graded change of a partition between the outer two periods."""
+    periods = list(word.groupings.values())
+    if len(periods) < 2:
+        return math.nan
+    before, after = (
+        sense_frequencies(labels, side, labels.max(initial=0) + 1) for side in (periods[0], periods[-1])
+    )
+    return float(graded_change(before, after)) if before.any() and after.any() else math.nan
