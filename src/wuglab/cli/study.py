@@ -6,12 +6,11 @@ from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
-from wuglab.cli.common import Out, Reading, Sources, given
+from wuglab.cli.common import Out, Reading, Sources, given, read_data
 from wuglab.cli.next import Allowed, Embeddings, MachineScores, print_progress, read_evidence
 from wuglab.cli.settings import SteeringOptions, WorkOptions
 from wuglab.data.display import counted
 from wuglab.errors import InputError, require
-from wuglab.formats import load
 from wuglab.study import Store
 from wuglab.study.live.agreement import study_agreement
 from wuglab.study.live.file import DEFAULT_ADDRESS, clean_address
@@ -59,7 +58,7 @@ def init(
     address = clean_address(url or DEFAULT_ADDRESS)
     settings = _settings(work, steering)
     dataset, pairs = read_evidence(data, reading, machine_scores, embeddings, allowed)
-    examples = load(tutorial, scale=next(iter(dataset.values())).scale) if tutorial else None
+    examples = read_data(tutorial, scale=next(iter(dataset.values())).scale) if tutorial else None
     with Store.create(study, dataset, pairs, examples, **settings) as store:
         store.address = address
         link = store.link(store.people.invite(FIRST_ORGANISER, organiser=True))
@@ -241,7 +240,7 @@ def set_(
     """Change settings, also while the study is served, and show them all."""
     changes = _settings(work, steering)
     with Store(study) as store:
-        examples = load(tutorial, scale=store.scale) if tutorial else None
+        examples = read_data(tutorial, scale=store.scale) if tutorial else None
         with store.writing():
             store.configure(**changes)
             if examples:

@@ -13,7 +13,7 @@ from wuglab.report.palette import PALETTE
 from wuglab.study import Store
 from wuglab.study.live.store import REOPENED_JUDGMENTS
 from wuglab.web.organiser import for_organisers, page, perform
-from wuglab.web.site import Form, Site
+from wuglab.web.site import Form, Site, number
 
 _USES_SHOWN = 200
 _COMMENTS_SHOWN = 50
@@ -73,7 +73,7 @@ def senses(site: Site, store: Store, form: Form) -> Response:
 
 @for_organisers
 def comments(site: Site, store: Store, form: Form) -> Response:
-    skip = min(int(form.get("skip", 0)), 10**9)
+    skip = min(max(number(form, "skip"), 0), 10**9) if "skip" in form else 0
     if "action" in form:
         _drop_or_restore(store, form)
         return site.redirect(f"/organiser/comments/{skip}")
