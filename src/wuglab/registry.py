@@ -40,12 +40,14 @@ class Registry(Generic[Strategy]):
 
     def parse(self, name: str, text: str) -> dict[str, Any]:
         """A built-in strategy's settings from text such as `chains=8,periods=false`."""
-        types, settings = get_type_hints(type(self.resolve(name))), {}
+        hints, settings = get_type_hints(type(self.resolve(name))).items(), {}
+        kinds = ((key, (get_args(hint) or [hint])[0]) for key, hint in hints)
+        types = {key: kind for key, kind in kinds if kind in (bool, int, float, str)}
         for entry in filter(str.strip, text.split(",")):
             key, _, value = (part.strip() for part in entry.partition("="))
             if (key := key.replace("-", "_")) not in types:
                 raise unknown(f"setting of {name}", key, types or ["(it has none)"])
-            settings[key] = _typed(key, value, (get_args(types[key]) or [types[key]])[0])
+            settings[key] = _typed(key, value, types[key])
         return settings
 
     def name_of(self, strategy: Strategy) -> str:

@@ -167,3 +167,12 @@ def test_a_bad_file_is_named(cell, tmp_path, change, message):
     (tmp_path / "mine.json").write_text(text, "utf-8-sig")
     with pytest.raises(InputError, match=f"mine.json.*{message}"):
         wuglab.analyze(cell, corrections=tmp_path / "mine.json")
+
+
+def test_the_test_for_change_follows_the_corrections(cell):
+    rest = gold(cell, "phone") + gold(cell, "battery")
+    room = gold(cell, "room")
+    file = corrections(cell, ("merge", rest, room), ("merge", gold(cell, "biology"), rest + room))
+    assert wuglab.analyze(cell).groupings.change_p[0] < 0.05
+    after = wuglab.analyze(cell, corrections=file).groupings.iloc[0]
+    assert after.change_p > 0.5 and after.corpus_change_low == after.change_binary == 0

@@ -50,8 +50,8 @@ UNCERTAIN_COLUMNS = {
 class Periods:
     """The rows of one word. `support` is None for given senses, which need not rest on the judgments."""
 
-    def __init__(self, word: Word, senses: Senses, support: Support | None):
-        self.word, self.senses, self.support = word, senses, support
+    def __init__(self, word: Word, senses: Senses, support: Support | None, fixed: change.Fixed = None):
+        self.word, self.senses, self.support, self.fixed = word, senses, support, fixed
         self.problem = support.problem if support else ""
         self.labels, self.members = list(word.groupings), list(word.groupings.values())
         self.sizes = senses.sizes
@@ -93,7 +93,7 @@ class Periods:
         return {
             f"grouping{side}": self.labels[period],
             f"nodes{side}": uses,
-            **dict(zip((f"k{side}", f"n{side}"), change.change_thresholds(uses))),
+            **dict(zip((f"k{side}", f"n{side}"), change.change_thresholds(uses, self.fixed))),
             "EARLIER" if side == 1 else "LATER": self.mean_weight.get((period, period)),
             **self._distribution(side, self.frequencies[period]),
         }
@@ -144,7 +144,7 @@ class Periods:
     def _change(self, one: int, other: int) -> dict[str, Any]:
         earlier, later = self.frequencies[one], self.frequencies[other]
         uses = int(self.members[one].sum()), int(self.members[other].sum())
-        gain, loss = change.gain_and_loss(earlier, later, *uses)
+        gain, loss = change.gain_and_loss(earlier, later, *uses, self.fixed)
         row: dict[str, Any] = {
             "change_binary": int(gain | loss),
             "change_binary_gain": int(gain),
@@ -160,7 +160,9 @@ class Periods:
             row["text_distance"] = self.senses.text_tree.distance(self.members[one], self.members[other])
             doubts["the senses are model-labelled, and no person has checked them"] = True
         elif (posterior := self.senses.posterior) is not None:
-            low, high, probability = posterior.change(self.members[one], self.members[other])
+            low, high, probability = posterior.change(
+                self.members[one], self.members[other], fixed=self.fixed
+            )
             corpus = posterior.corpus_change(self.members[one], self.members[other])
             row |= dict(zip((*POSTERIOR_COLUMNS, *CORPUS_COLUMNS), (low, high, probability, *corpus)))
             # The doubt about senses and the sampling of uses add up like variances.
@@ -173,7 +175,7 @@ class Periods:
                 "the interval of graded change is wide": high - low > WIDE_INTERVAL,
             }
         else:
-            margin = change.binary_margin(earlier, later, *uses)
+            margin = change.binary_margin(earlier, later, *uses, self.fixed)
             doubts |= {
                 "one use more or less in a sense would flip the binary verdict": margin <= 1,
                 "two frequent senses were never compared": self._uncompared(earlier, later, uses),
@@ -189,13 +191,13 @@ class Periods:
 
     def _too_few(self, earlier: Ints, later: Ints, uses: tuple[int, int]) -> bool:
         """Whether a period has too few uses for any sense to count as present in it."""
-        (_, n1), (_, n2) = map(change.change_thresholds, uses)
+        (_, n1), (_, n2) = (change.change_thresholds(count, self.fixed) for count in uses)
         return bool(earlier.sum() < n1 or later.sum() < n2)
 
     def _verdict(self, labels: Ints, one: int, other: int) -> bool:
         sides = self.members[one], self.members[other]
         earlier, later = (change.sense_frequencies(labels, side, labels.max(initial=0) + 1) for side in sides)
-        return any(change.gain_and_loss(earlier, later, int(sides[0].sum()), int(sides[1].sum())))
+        return any(change.gain_and_loss(earlier, later, int(sides[0].sum()), int(sides[1].sum()), self.fixed))
 
     def _depends_on_cut(self, tree: Tree, one: int, other: int) -> bool:
         cuts = tree.cut + quarter(self.word.scale) * np.array([-1, 0, 1])
@@ -218,7 +220,7 @@ class Periods:
 
     def _uncompared(self, earlier: Ints, later: Ints, uses: tuple[int, int]) -> bool:
         """Whether two senses that count as present may be apart only for want of a judgment."""
-        (_, n1), (_, n2) = map(change.change_thresholds, uses)
+        (_, n1), (_, n2) = (change.change_thresholds(count, self.fixed) for count in uses)
         present = (earlier >= n1) | (later >= n2)
         one, other = self.compared
         return bool(2 * (present[one] & present[other]).sum() < present.sum() * (present.sum() - 1))

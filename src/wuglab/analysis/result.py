@@ -24,6 +24,7 @@ from wuglab.analysis.words import use_rows, word_row
 from wuglab.clustering import CLUSTERERS, DEFAULT_CLUSTERER, Clusterer, Senses
 from wuglab.data import Dataset
 from wuglab.data.display import counted
+from wuglab.errors import require
 from wuglab.formats.anonymity import pseudonyms
 from wuglab.formats.corrections import Corrections, read_corrections
 from wuglab.formats.output import Output, file_name
@@ -190,16 +191,34 @@ def analyze(
     corrections: str | PathLike[str] | Mapping[str, Any] | None = None,
     seed: int = 0,
     jobs: int | None = None,
+    k: int | None = None,
+    n: int | None = None,
     all_groupings: bool = False,
     progress: Progress | None = None,
     **settings: Any,
 ) -> Analysis:
-    """Find the senses of a data set, word or path, and compute every table.
+    """Find the senses of a data set, and compute every table.
 
-    `clusters` scores given partitions instead: a folder, or for each word its labels by identifier.
-    `corrections` is the file in which the report saved a reader's names, merges, splits and moves.
-    `all_groupings` compares each two groupings even where there are very many. `settings` go to the method.
+    Args:
+        data: A data set, a word, a frame of judgments or a path.
+        method: The name of a clusterer, or your own.
+        clusters: Partitions to score instead: a folder, a frame, or for each word its labels by identifier.
+        corrections: The file in which the report saved a reader's names, merges, splits and moves.
+        seed: The same seed gives the same tables.
+        jobs: The number of workers. By default, one per core.
+        k: For binary change, a sense is absent up to this many uses. By default, by the size of the period.
+        n: And present from this many. SemEval-2020 has k=2 and n=5.
+        all_groupings: Compare each two periods even where there are very many.
+        progress: Called with the number of words that are done, and of all.
+        **settings: For the method, such as `cut=2.75` or `effort=2`.
+
+    Example:
+        >>> result = analyze("examples/data", "correlation", k=2, n=5)
+        >>> result.groupings.n1.tolist()
+        [5, 5, 5, 5]
     """
+    fixed = None if k is None or n is None else (k, n)
+    require(0 <= fixed[0] < fixed[1] if fixed else k is n, "give both k and n, with 0 <= k < n")
     dataset = as_dataset(data)
     dataset.require_period_order()
     wanted = Corrections() if corrections is None else read_corrections(corrections, dataset)
@@ -210,7 +229,7 @@ def analyze(
         word, own = dataset[name], senses[name]
         support = own.posterior.seen.support if own.posterior else Support.of(word)
         problem = "" if own.model_labelled else support.problem
-        periods = Periods(word, own, None if clusters is not None or own.model_labelled else support)
+        periods = Periods(word, own, None if clusters is not None or own.model_labelled else support, fixed)
         return word_row(word, own, problem, given=clusters is not None), list(periods.rows(all_groupings))
 
     word_rows, by_word = zip(*map_threads(rows_of, list(dataset), jobs))
@@ -244,7 +263,7 @@ def analyze(
         panel.profiles(senses),
         annotator_pairs,
         (*_notes(dataset, stats, groupings, len(panel.names), all_groupings), *remarks),
-        {} if clusters is not None else _settings(method, settings),
+        ({} if clusters is not None else _settings(method, settings)) | dict(zip("kn", fixed or ())),
         wanted,
         record,
     )

@@ -25,6 +25,8 @@ class MethodOptions:
     method
         bayes, correlation, exact, wsbm, correlation-nosplit, components, whispers or louvain. Default: bayes,
         and for describe, correlation.
+    cut
+        For bayes, the mean relatedness that makes a sense. A higher cut gives finer senses.
     settings
         The method's own settings, such as effort=2 or chains=8,periods=false.
     clusters
@@ -32,6 +34,7 @@ class MethodOptions:
     """
 
     method: str | None = None
+    cut: float | None = None
     settings: str | None = None
     clusters: Path | None = None
 
@@ -41,7 +44,14 @@ class MethodOptions:
         method = self.method or default
         require(self.clusters is None or self.method is None, "give either --method or --clusters")
         require(self.clusters is None or self.settings is None, "give either --settings or --clusters")
-        return {"method": method, "clusters": self.clusters, **CLUSTERERS.parse(method, self.settings or "")}
+        require(
+            self.cut is None or (method == "bayes" and self.clusters is None),
+            "--cut goes with --method bayes",
+        )
+        settings = CLUSTERERS.parse(method, self.settings or "") | (
+            {} if self.cut is None else {"cut": self.cut}
+        )
+        return {"method": method, "clusters": self.clusters, **settings}
 
 
 @Parameter(name="*", group="Finding senses")
@@ -74,10 +84,16 @@ class ChangeOptions:
 
     Parameters
     ----------
+    k
+        For binary change, a sense is absent up to this many uses. Default: by the size of the period.
+    n
+        And present from this many. SemEval-2020 has --k 2 --n 5.
     all_groupings
         Compare each two periods, however many there are.
     """
 
+    k: int | None = None
+    n: int | None = None
     all_groupings: bool | None = None
 
 

@@ -37,9 +37,9 @@ class Senses:
         """From any cluster numbers, one per use. Noise uses and unjudged ones lose theirs."""
         return cls(word.ids, number_by_size(np.where(word.graph.placeable, labels, -1)), details)
 
-    def revised(self, assignment: Ints, draws: Ints) -> "Senses":
-        """After a person's corrections to the partition and, if there is a posterior, to its `draws`."""
-        posterior = self.posterior and self.posterior.revised(assignment, draws)
+    def revised(self, assignment: Ints, revisable: Ints) -> "Senses":
+        """After a person's corrections to the partition and, if there is a posterior, to its `revisable`."""
+        posterior = self.posterior and self.posterior.revised(assignment, revisable)
         return Senses(self.ids, assignment, posterior=posterior, text_tree=self.text_tree)
 
     @cached_property

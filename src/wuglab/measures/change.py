@@ -9,6 +9,9 @@ import numpy as np
 
 from wuglab.arrays import Bools, Floats, Ints, Labels
 
+Fixed = tuple[int, int] | None
+"""k and n for every period, in place of those that follow from its size."""
+
 
 def sense_frequencies(labels: Ints | Labels, members: Bools, senses: int) -> Ints:
     """How many of `members` have each sense. Uses without a sense are not counted."""
@@ -29,21 +32,23 @@ def graded_change(earlier: Ints | Floats, later: Ints | Floats) -> Floats:
     return np.sqrt(jensen_shannon(earlier, later))
 
 
-def change_thresholds(uses: int) -> tuple[int, int]:
+def change_thresholds(uses: int, fixed: Fixed = None) -> tuple[int, int]:
     """(k, n) for a period of that many uses: a sense is absent up to k uses and present from n."""
-    return min(max(round(0.01 * uses), 1), 3), min(max(round(0.1 * uses), 3), 5)
+    return fixed or (min(max(round(0.01 * uses), 1), 3), min(max(round(0.1 * uses), 3), 5))
 
 
-def gain_and_loss(earlier: Ints, later: Ints, earlier_uses: int, later_uses: int) -> tuple[Bools, Bools]:
+def gain_and_loss(
+    earlier: Ints, later: Ints, earlier_uses: int, later_uses: int, fixed: Fixed = None
+) -> tuple[Bools, Bools]:
     """Whether some sense appeared, and whether one vanished. The numbers of uses include noise."""
-    (k1, n1), (k2, n2) = change_thresholds(earlier_uses), change_thresholds(later_uses)
+    (k1, n1), (k2, n2) = change_thresholds(earlier_uses, fixed), change_thresholds(later_uses, fixed)
     gain, loss = (earlier <= k1) & (later >= n2), (later <= k2) & (earlier >= n1)
     return np.asarray(gain.any(-1)), np.asarray(loss.any(-1))
 
 
-def binary_margin(earlier: Ints, later: Ints, earlier_uses: int, later_uses: int) -> int:
+def binary_margin(earlier: Ints, later: Ints, earlier_uses: int, later_uses: int, fixed: Fixed = None) -> int:
     """By how many uses the frequencies of one partition would have to differ to flip binary change."""
-    (k1, n1), (k2, n2) = change_thresholds(earlier_uses), change_thresholds(later_uses)
+    (k1, n1), (k2, n2) = change_thresholds(earlier_uses, fixed), change_thresholds(later_uses, fixed)
     # One column per sense and direction: its room below "absent" and its room above "present".
     room = np.concatenate(([k1 - earlier, later - n2], [k2 - later, earlier - n1]), axis=1)
     changed = (room >= 0).all(0)

@@ -9,7 +9,7 @@ import numpy as np
 
 from wuglab.arrays import Bools, Floats, Ints, Labels, number_by_size
 from wuglab.errors import require, unknown
-from wuglab.measures.change import gain_and_loss, graded_change, sense_frequencies
+from wuglab.measures.change import Fixed, gain_and_loss, graded_change, sense_frequencies
 from wuglab.seeds import stream
 from wuglab.senses import corpus, relatedness, summary
 from wuglab.senses.chain import Chain, Draws, State
@@ -56,10 +56,18 @@ class Posterior:
         """The same posterior with its senses read at another cut."""
         return replace(self, cut=cut, draws=_senses(self.seen, self.raw, cut))
 
-    def revised(self, assignment: Ints, draws: Ints) -> "Posterior":
-        """With a partition and draws that a person has corrected. The tree stays the model's."""
-        revised = replace(self, draws=np.ascontiguousarray(draws, np.int16))
-        vars(revised).update(assignment=assignment, tree=self.tree)
+    @property
+    def revisable(self) -> Labels:
+        """Every sampled partition that a result rests on, as `[use, draw]`."""
+        return np.hstack((self.draws, self._blind))
+
+    def revised(self, assignment: Ints, revisable: Ints) -> "Posterior":
+        """After a person's corrections to the partition and to `revisable`. The tree stays the model's."""
+        draws, blind = (
+            part.astype(np.int16, order="C") for part in np.hsplit(revisable, [self.draws.shape[1]])
+        )
+        revised = replace(self, draws=draws)
+        vars(revised).update(assignment=assignment, tree=self.tree, _blind=blind)
         return revised
 
     @cached_property
@@ -183,16 +191,16 @@ class Posterior:
         )
         return dict(zip(word.judgments.annotators, found))
 
-    def change(self, earlier: Bools, later: Bools, level: float = 0.9) -> ChangeEstimate:
+    def change(self, earlier: Bools, later: Bools, level: float = 0.9, fixed: Fixed = None) -> ChangeEstimate:
         """Change between two groups of the study's uses, such as two of `word.groupings`.
 
         NaN if one has no senses. The interval is widened, if need be, to hold the change of the point
-        partition.
+        partition. `fixed` sets k and n for binary change.
         """
         tails = _tails(level)
         if not ((earlier & self.seen.meaningful).any() and (later & self.seen.meaningful).any()):
             return ChangeEstimate(np.nan, np.nan, np.nan)
-        graded, binary = self._changes(earlier, later)
+        graded, binary = self._changes(earlier, later, fixed)
         ends = np.quantile(graded, tails).tolist()
         point = [sense_frequencies(self.assignment, side, len(self.draws)) for side in (earlier, later)]
         if point[0].any() and point[1].any():
@@ -284,9 +292,9 @@ class Posterior:
     def _frequencies(self, members: Bools) -> Ints:
         return sense_frequencies(self.draws.T, members, int(self.draws.max(initial=0)) + 1)
 
-    def _changes(self, earlier: Bools, later: Bools) -> tuple[Floats, Bools]:
+    def _changes(self, earlier: Bools, later: Bools, fixed: Fixed = None) -> tuple[Floats, Bools]:
         before, after = self._frequencies(earlier), self._frequencies(later)
-        gain, loss = gain_and_loss(before, after, int(earlier.sum()), int(later.sum()))
+        gain, loss = gain_and_loss(before, after, int(earlier.sum()), int(later.sum()), fixed)
         return graded_change(before, after), gain | loss
 
     def __repr__(self) -> str:
