@@ -139,13 +139,20 @@ def is_wrapped(sample: str) -> bool:
     return bool(unfinished >= 0.5 and stops_inside >= 0.1 and (even >= 0.6 or continued >= 0.4))
 
 
+def _composed(text: str) -> str:
+    """Line by line, since one loose accent sends its whole string down the slow path."""
+    if text.isascii():
+        return text
+    return "\n".join([unicodedata.normalize("NFC", line) for line in text.split("\n")])
+
+
 def text_passages(stream: TextIO, around: int, wrapped: bool | None) -> Iterator[Passage]:
     """Overlapping, so that no result depends on where a chunk ends."""
     margin = 2 * (around + 1) * REACH
     text, start, line = "", 0, 1
     while True:
         chunk = stream.read(CHUNK)
-        text = unicodedata.normalize("NFC", text + chunk)
+        text = _composed(text + chunk)
         wrapped = is_wrapped(text) if wrapped is None else wrapped
         last = len(chunk) < CHUNK
         end = len(text) if last else max(len(text) - margin, start)
