@@ -134,7 +134,7 @@ def plain_loop(model):
 
 
 def embed(_, options):
-    """Without loading the model, which costs all three the same."""
+    """Without loading the model, which costs all the same. The sorted loop has batches of 8."""
     import torch
 
     from wuglab.text.encoder import Encoder
@@ -150,6 +150,8 @@ def embed(_, options):
         loop = timed(plain_loop(model), uses)[1]
         row = {"data": name, "uses a second": len(uses) / ours, "plain loop / ours": loop / ours}
         row["the same, ours in float32"] = loop / single
+        by_length = sorted(uses, key=lambda use: len(use.context))
+        row["sorted loop / ours"] = timed(plain_loop(model), by_length, 8)[1] / ours
         if HAS_PEER:
             from languagechange.models.representation.contextualized import BERT
             from languagechange.usages import TargetUsage
