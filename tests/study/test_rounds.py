@@ -1,5 +1,6 @@
 """Whole studies through files."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -11,6 +12,7 @@ from studies import QUICK, make_data, make_word
 
 import wuglab
 from wuglab.cli import main
+from wuglab.cli.next import print_progress
 from wuglab.data import Dataset, Use, Word
 from wuglab.errors import InputError
 from wuglab.measures.partitions import adjusted_rand
@@ -319,3 +321,16 @@ def test_steering_asks_for_the_order_of_three_periods(tmp_path):
     for steer in (next_round, lambda data: Store.create(tmp_path / "study.db", data)):
         with pytest.raises(InputError, match="--periods"):
             steer(data)
+
+
+def test_the_summary_gives_each_outcome_and_the_remaining_work_as_a_range(capsys):
+    data = Dataset([make_word("bank", rows=[(0, 1, "a", 4), (1, 2, "a", 1)]), make_word("cell", uses=40)])
+    round_ = next_round(data, 5, budget=2)
+    assert round_.progress.outcome.tolist() == ["budget", "open"]
+    assert "The budget is spent: bank." in round_.summary()
+    table = round_.progress.assign(outcome=["graded", "open"], clear_cut=[2.25, None])
+    table = table.assign(remaining=[0, 300], remaining_low=[0, 200], remaining_high=[0, 1500])
+    summary = replace(round_, progress=table).summary()
+    assert "would not help: bank." in summary and "--cut 2.25" in summary and "200-1,500 judgments" in summary
+    print_progress(table)
+    assert "200-1,500" in capsys.readouterr().out

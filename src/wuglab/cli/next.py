@@ -42,9 +42,15 @@ def read_evidence(
 
 
 def print_progress(table: "pd.DataFrame") -> None:
-    shown = table.dropna(axis="columns", how="all")
-    shown = shown.astype({name: "float64" for name, kind in shown.dtypes.items() if kind == "Int64"})
-    whole = {name: "{:.0f}".format for name, kind in table.dtypes.items() if kind == "Int64"}
+    """One line a word. `outcome` says all that `stop` does, and more."""
+    from wuglab.data.display import as_range
+
+    ends = table[["remaining_low", "remaining_high"]].dropna()
+    shown = table.drop(columns=[*ends, "stop", "clear_cut", "note"], errors="ignore")
+    shown["remaining"] = shown.index.map({row: as_range(low, high) for row, low, high in ends.itertuples()})
+    counts = [name for name, kind in shown.dtypes.items() if kind == "Int64"]
+    shown = shown.astype(dict.fromkeys(counts, "float64"))
+    whole = dict.fromkeys(counts, "{:.0f}".format)
     print(shown.to_string(index=False, na_rep="-", float_format="{:.2f}".format, formatters=whole))
 
 
@@ -93,6 +99,6 @@ def command(
             **given(steering),
         )
     round_.save(out, format)
-    print_progress(round_.progress.drop(columns="note"))
+    print_progress(round_.progress)
     print(round_.summary())
     print(f"The files are in {out}.")

@@ -156,7 +156,7 @@ def drop(
 def status(study: File) -> None:
     """Show each word's progress and expected quality, and the annotators."""
     with Store(study) as store:
-        print_progress(store.status().drop(columns="stop"))
+        print_progress(store.status())
         for word in store.overview():
             if word.problem:
                 print(f"No new pairs for {word.name}: {word.problem}")

@@ -9,6 +9,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def as_range(low: int, high: int) -> str:
+    return f"{low:,}" if low == high else f"{low:,}-{high:,}"
+
+
 def html_table(
     caption: str, header: Sequence[str], rows: Iterable[Sequence[object]], total: int, shown: int
 ) -> str:

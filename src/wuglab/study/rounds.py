@@ -8,7 +8,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from wuglab.data import Dataset, Word, Words
-from wuglab.data.display import counted
+from wuglab.data.display import as_range, counted
 from wuglab.data.rows import PAIR, as_rows
 from wuglab.errors import require
 from wuglab.formats import Output, add_instances, add_uses, check_project
@@ -23,6 +23,12 @@ if TYPE_CHECKING:
 
 DEFAULT_PAIRS = 100
 MAX_PAIRS = 100_000
+
+_OUTCOMES = {
+    "finished": "Finished",
+    "graded": "Senses shade into each other, and more judgments would not help",
+    "budget": "The budget is spent",
+}
 
 PairsByWord = Mapping[str, Iterable[Pair]]
 
@@ -59,13 +65,20 @@ class Round:
         output.commit()
 
     def summary(self) -> str:
+        """Which words can stop and why, and the work that remains."""
         table = self.progress
         lines = [f"{row.word}: {row.note}" for row in table.itertuples() if row.note]
-        lines.append(
-            f"{table.stop.sum()} of {len(table)} words can stop. {table.pairs.sum()} pairs to judge next."
-        )
+        for outcome, meaning in _OUTCOMES.items():
+            if names := table.word[table.outcome == outcome].tolist():
+                lines.append(f"{meaning}: {', '.join(names)}.")
+        for row in table.dropna(subset="clear_cut").itertuples():
+            lines.append(f"{row.word} has clear senses at --cut {row.clear_cut:g}.")
+        pairs = counted(int(table.pairs.sum()), "pair")
+        lines.append(f"{table.stop.sum()} of {counted(len(table), 'word')} can stop. {pairs} to judge next.")
         if table.remaining.notna().all() and not table.stop.all():
-            lines[-1] += f" About {table.remaining.sum()} judgments remain in all."
+            lines[-1] += (
+                f" About {as_range(table.remaining_low.sum(), table.remaining_high.sum())} judgments remain."
+            )
         return "\n".join(lines)
 
     def __repr__(self) -> str:
