@@ -71,3 +71,11 @@ def test_frames_keep_their_columns_when_they_are_empty():
     for frame, full in zip(empty, FRAMES):
         assert set(frame.columns) == set(full.columns)
     assert len(wuglab.from_pandas(*empty)["word"].uses) == 2
+
+
+def test_results_keep_their_columns_when_no_word_has_senses():
+    full = wuglab.analyze(DATA["bank"])
+    empty = wuglab.analyze(DATA["bank"].with_judgments(DATA["bank"].judgments.select([0])))
+    for table in ("stats", "groupings", "overview", "uses"):
+        assert set(getattr(empty, table).columns) == set(getattr(full, table).columns)
+    assert "nan" not in empty.summary()

@@ -153,7 +153,7 @@ class Analysis:
             sentences.append(f"Agreement (Krippendorff's alpha): {alpha:.2f}.")
         if self.method == "exact":
             sentences.append(f"The optimum is proven for {self.stats.proven.sum()} of {words}.")
-        if "gold_ari" in self.stats:
+        if "gold_ari" in self.stats and self.stats.gold_ari.notna().any():
             gold = self.stats.gold_ari.dropna()
             sentences.append(
                 f"Mean ARI against the gold senses of {counted(len(gold), 'word')}: {gold.mean():.3f}."

@@ -14,6 +14,12 @@ from wuglab.measures.conflicts import graph_statistics
 from wuglab.measures.partitions import adjusted_rand, matching_accuracy
 
 ANOTHER_SENSE = "other"
+# A script finds these columns even where no word has a value for them.
+_UNCERTAINTY = (
+    *(f"{count}_{end}" for count in ("senses", "supported_senses") for end in ("low", "high")),
+    *("senses_probability", "expected_ari", "converged"),
+)
+_GOLD = ("gold_uses", "gold_unplaced", "gold_ari", "gold_accuracy")
 
 
 def word_row(word: Word, senses: Senses, problem: str, given: bool) -> dict[str, Any]:
@@ -36,8 +42,11 @@ def word_row(word: Word, senses: Senses, problem: str, given: bool) -> dict[str,
             "converged": bool(posterior.converged),
         }
         notes.append("" if posterior.converged else CHAINS_DISAGREE)
+    elif senses.tree is not None:
+        row |= dict.fromkeys(_UNCERTAINTY, np.nan)
     details = {key: value for key, value in senses.details.items() if np.isscalar(value) and key not in row}
     gold = _gold_scores(word, senses.assignment) if supported else {}
+    gold = dict.fromkeys(_GOLD if word.gold else (), np.nan) | gold
     return row | details | gold | {"note": "; ".join(filter(None, notes))}
 
 

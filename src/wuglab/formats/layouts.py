@@ -30,7 +30,6 @@ _NAMES = {
         (INSTANCES, "instances"),
     )
 }
-_NEAR_MISS = re.compile(f"(?<![a-z])(?:uses|usages|{_JUDGMENTS})(?![a-z])", re.I)
 _RESULT_FOLDERS = {"clusters", "stats", "plots", "graphs"}
 _DERIVED = re.compile(r"maj_\d+")
 _PRACTICE = re.compile("tutorial|guideline", re.I)
@@ -155,7 +154,7 @@ def _recognise(files: list[File], problems: Problems) -> tuple[dict[File, Kind],
         is_table = is_wide and file.suffix != ".txt" and kind is not GOLD
         if kind and is_lacking.get(kind):
             kinds[file] = kind
-        elif kind is JUDGMENTS or is_table or _NEAR_MISS.search(file.stem):
+        elif kind in is_lacking or is_table:
             unread.append(file)
     return kinds, unread
 
