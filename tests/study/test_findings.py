@@ -4,10 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from studies import make_data, true_answer, work
+from studies import QUICK, make_data, true_answer, work
 
 import wuglab
 from wuglab.data import Use, Word
+from wuglab.stopping import Verdict
 from wuglab.study import Desk, Planner, Store
 
 
@@ -61,3 +62,42 @@ def test_senses_get_keywords(tmp_path):
     with Store.create(tmp_path / "study.db", {"bank": Word.from_judgments(rows, uses, "bank")}) as store:
         Planner(store).assess()
         assert store.keywords("bank")[store.senses("bank")["0"]] == ["river"]
+
+
+@pytest.mark.parametrize("third", ["random", "always 4", "always 1"])
+def test_a_careless_person_is_marked_and_stays_so_when_set_aside(tmp_path, third):
+    rng = np.random.default_rng(0)
+    careless = (lambda _: int(rng.integers(1, 5))) if third == "random" else lambda _: int(third[-1])
+    people = {"anna": noisy(1, 0.05), "ben": noisy(2, 0.05), "carl": careless}
+    with Store.create(tmp_path / "study.db", make_data("bank", "cell", uses=80), **QUICK) as store:
+        planner, desks = Planner(store), {name: Desk(store, store.people.invite(name)) for name in people}
+
+        def verdicts(answers):
+            for name, desk in desks.items():
+                work(desk, planner, answers, people[name])
+            planner.assess()
+            return [member.verdict for member in store.people.annotators()]
+
+        assert verdicts(3) == ["too early to say"] * 3
+        assert verdicts(97) == ["careful", "careful", "probably careless"]
+        store.people.set_aside("carl")
+        assert verdicts(0) == ["careful", "careful", "probably careless"]
+
+
+def test_the_stopping_rule_knows_the_annotators_from_all_words_and_follows_a_new_cut(tmp_path, monkeypatch):
+    def assess(rule, study, rng):
+        known = study.clusterer.experience
+        seen.append(
+            (study.clusterer.cut, known and set(known.annotators) == {*study.word.judgments.annotators})
+        )
+        return Verdict(False, 0)
+
+    monkeypatch.setattr("wuglab.stopping.confidence.Confidence.assess", assess)
+    seen = []
+    with Store.create(tmp_path / "study.db", make_data("bank", "cell", rows=[(0, 1, "ida", 1)])) as store:
+        planner = Planner(store)
+        planner.assess()
+        store.configure(cut=3.2)
+        planner.refill()
+        planner.assess()
+    assert list(dict.fromkeys(seen)) == [(None, True), (3.2, None), (3.2, True)]

@@ -149,6 +149,18 @@ def test_everyone_s_first_hundred_pairs_hold_a_random_overlap(begin):
     assert study_agreement(store) == (1, 1, 1, FIRST_PAIRS, True)
 
 
+def test_a_crowd_spends_few_pairs_on_those_who_have_proved_careful(begin):
+    store, planner, *desks = begin(make_data(uses=200), "abcdefghijkl", budget=5000)
+    for turn in range(10):
+        for desk in desks:
+            work(desk, planner, 5)
+        if turn == 4:
+            planner.assess()
+            careful = [member.id for member in store.people.annotators() if member.verdict == "careful"]
+    drawn = dict(map(tuple, store.rows("SELECT person, sum(random) FROM assignments GROUP BY person")))
+    assert careful and drawn == {person: 10 if person in careful else 20 for person in drawn}
+
+
 def test_random_pairs_keep_to_the_allowed_ones_and_need_two_people(begin):
     allowed = [(f"bank-id{use}", f"bank-id{use + 1}") for use in range(29)]
     store, planner, *desks = begin(make_data(uses=30), "ab", {"bank": allowed})

@@ -5,7 +5,10 @@ from html import unescape
 
 import pytest
 from sites import Site, answer
-from studies import field, make_data
+from studies import QUICK, field, make_data
+
+from wuglab.stopping.base import Report
+from wuglab.study import Planner, Steering
 
 
 @pytest.fixture
@@ -137,3 +140,18 @@ def test_the_total_of_work_left_is_the_sum_of_the_rows(tmp_path):
     olga.post("/organiser", data={"word": "bank", "action": "close"})
     page = olga.post("/organiser", data={"word": "cell", "action": "reopen"}).text
     assert re.findall(r'(?:id="needed"|"Still needed" class="number")>(\d+)', page) == ["70", "0", "50", "20"]
+
+
+def test_the_dashboard_shows_each_outcome_and_the_range_of_work(tmp_path):
+    class Rule:
+        def assess(self, study, rng):
+            if study.word.name == "bank":
+                return Report(True, 0.7, 0).saying("graded", clear_cut=2.1)
+            return Report(False, 0.5, 90).saying("open", 40, 1200)
+
+    site = Site(tmp_path / "study.db", make_data("bank", "cell", "mouse"))
+    site.store.configure(seed=1)
+    Planner(site.store, Steering(**QUICK | {"stopping": Rule()})).assess()
+    shown = text(site.client("olga", organiser=True).get("/organiser"))
+    assert "bank graded more judgments no longer help; clear with --cut 2.1" in shown
+    assert shown.count(" 40–1,200") == 2 and "80–2,400" in shown

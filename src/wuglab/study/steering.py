@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from wuglab.arrays import Ints
 from wuglab.clustering import CLUSTERERS, Clusterer
 from wuglab.data import Word
 from wuglab.errors import require, unknown
@@ -136,7 +137,7 @@ class Steering:
         return clusterer.across(words, jobs) if hasattr(clusterer, "across") else clusterer
 
     def study(
-        self, word: Word, allowed: Iterable[Pair] | None = None, clusterer: Clusterer | None = None
+        self, word: Word, allowed: Iterable[Pair] | Ints | None = None, clusterer: Clusterer | None = None
     ) -> Study:
         """`clusterer` is the result of `shared_clusterer`."""
         sampler, own, stopping = self.strategies()

@@ -1,12 +1,15 @@
 """The dashboard's results: `analyze` of the very data that an export would hold."""
 
 import math
+from operator import attrgetter
 from typing import Any, NamedTuple
 
+from wuglab.clustering import Clusterer
 from wuglab.data import Dataset, Word
 from wuglab.formats.anonymity import anonymized
 from wuglab.study.live.file import StudyFile
 from wuglab.study.live.identities import pseudonyms
+from wuglab.study.live.people import Reliability
 from wuglab.study.live.records import as_json
 from wuglab.study.steering import Steering, rounded
 
@@ -22,24 +25,43 @@ class Findings(NamedTuple):
     change_high: float | None
 
 
-def update_findings(store: StudyFile, steering: Steering) -> bool:
-    """Work out the senses, change and reliabilities afresh. False if nothing has changed since last time."""
+def update_findings(store: StudyFile, steering: Steering, anyway: bool = False) -> Clusterer | None:
+    """Work out the senses, change and reliabilities afresh, if anything has changed or `anyway`.
+
+    Returns the clusterer with what the words together say about their annotators and texts.
+    """
     with store.reading():
-        state = [tuple(row) for row in store.rows("SELECT id, name, edition, judged FROM words")]
-        if as_json(state) == as_json(store.get("analysed")):
-            return False
+        state = [list(row) for row in store.rows("SELECT id, name, edition, judged FROM words")]
+        if not anyway and state == store.get("analysed"):
+            return None
         aliases = pseudonyms(store)
         # The order of annotators' names steers the chains, so they are named as in an export.
         dataset = anonymized(store.dataset(), aliases).map(_with_ordered_periods)
-    words = _analyze(dataset, steering) if any(judged for *_, judged in state) else {}
+    clusterer = steering.shared_clusterer(dataset.values())
+    judged = {name: number for number, name, _, judgments in state if judgments}
+    words = _analyze(dataset.select(judged), clusterer, steering.seed) if judged else {}
+    people = _reliabilities(dataset, clusterer) if judged else {}
     with store.writing():
         store.rows("DELETE FROM findings")
         store.for_each(
             "INSERT INTO findings VALUES (?, ?, ?, ?)",
-            ((number, *map(as_json, words[name])) for number, name, *_ in state if name in words),
+            ((judged[name], *map(as_json, columns)) for name, columns in words.items()),
+        )
+        # Those who are set aside keep the figure that they had then.
+        store.for_each(
+            "UPDATE people SET reliability = ? WHERE name = ? AND NOT organiser",
+            ((as_json(people[alias]), name) for name, alias in aliases.items() if alias in people),
         )
         store.put("analysed", state)
-    return True
+    return clusterer
+
+
+def _reliabilities(dataset: Dataset, clusterer: Clusterer) -> dict[str, Reliability]:
+    from wuglab.senses.panel import learn_panel
+
+    panel = getattr(clusterer, "experience", None) or learn_panel(dataset.values())
+    fields = attrgetter("reliability", "reliability_low", "reliability_high", "careless_probability")
+    return {name: Reliability(*fields(annotator)) for name, annotator in panel.annotators.items()}
 
 
 def _with_ordered_periods(word: Word) -> Word:
@@ -47,12 +69,12 @@ def _with_ordered_periods(word: Word) -> Word:
     return word if word.period_order.known else word.with_periods(word.period_order.labels)
 
 
-def _analyze(dataset: Dataset, steering: Steering) -> dict[str, tuple[object, ...]]:
+def _analyze(dataset: Dataset, clusterer: Clusterer, seed: int) -> dict[str, tuple[object, ...]]:
     """For each word, the columns of the table `findings`."""
     from wuglab.analysis import analyze
     from wuglab.text import common_words, keywords
 
-    analysis = analyze(dataset, steering.strategies()[1], seed=steering.seed, jobs=1)
+    analysis = analyze(dataset, clusterer, seed=seed, jobs=1)
     changes = {
         (row["lemma"], row["grouping1"], row["grouping2"]): row
         for row in analysis.groupings.to_dict("records")

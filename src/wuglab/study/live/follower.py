@@ -8,17 +8,24 @@ from collections.abc import Iterable
 import numpy as np
 
 from wuglab.arrays import Ints
+from wuglab.clustering import Clusterer
+from wuglab.data import Dataset
+from wuglab.formats.anonymity import anonymized
 from wuglab.study.live.file import StudyFile
+from wuglab.study.live.identities import UNNAMED, pseudonyms
 from wuglab.study.live.records import as_json, as_value, judgments_after, read_word, use_numbers
 from wuglab.study.live.schema import pair_ends, pair_number
 from wuglab.study.steering import Steering, ask_distinct_indexes
+
+_GROWTH = 1.25
 
 
 class Follower:
     """The `Study` of one edition of a word. Pairs are numbers here, as in the file."""
 
-    def __init__(self, store: StudyFile, word: int, steering: Steering):
-        self._store, self._word = store, word
+    def __init__(self, store: StudyFile, word: int, steering: Steering, clusterer: Clusterer | None):
+        """`clusterer` knows the annotators from the other words, by their pseudonyms."""
+        self._store, self._word, self._clusterer = store, word, clusterer
         with store.reading():
             self.edition, limited, memory = store.rows(
                 "SELECT edition, limited, memory FROM words WHERE id = ?", word
@@ -27,13 +34,21 @@ class Follower:
             allowed = [row[0] for row in store.rows("SELECT pair FROM allowed WHERE word = ?", word)]
             judgments = judgments_after(store, word)
             evidence = read_word(store, word, store.scale)
+            self._aliases = pseudonyms(store)
+        (evidence,) = anonymized(Dataset([evidence]), self._aliases).values()
         self._numbers = [numbers[identifier] for identifier in evidence.ids]
         self._index = {number: index for index, number in enumerate(self._numbers)}
-        self.study = steering.study(evidence, self._indexes(allowed) if limited else None)
+        self.study = steering.study(evidence, self._indexes(allowed) if limited else None, clusterer)
         self.study.memory = json.loads(memory)
         self.judged_by: dict[int, set[int]] = defaultdict(set)
-        self._last = 0
+        self._last, self._begun = 0, len(judgments)
         self._note(judgments)
+
+    def is_behind(self, clusterer: Clusterer | None) -> bool:
+        """Whether a newer clusterer is worth restarting the chains for, as it is after some growth."""
+        return clusterer is not self._clusterer and (
+            self._clusterer is None or self.study.spent > _GROWTH * self._begun + self.study.size / 4
+        )
 
     def catch_up(self) -> bool:
         """Take in the judgments that were appended since. False if the word has a new edition."""
@@ -41,11 +56,13 @@ class Follower:
             if self._store.value("SELECT edition FROM words WHERE id = ?", self._word) != self.edition:
                 return False
             rows = judgments_after(self._store, self._word, self._last)
+            if any(self._aliases.get(row["name"], UNNAMED) == UNNAMED for row in rows):
+                self._aliases = pseudonyms(self._store)
         self.study.tell_indexes(
             [self._index[row["first"]] for row in rows],
             [self._index[row["second"]] for row in rows],
             [as_value(row["value"]) for row in rows],
-            [row["name"] for row in rows],
+            [self._aliases[row["name"]] for row in rows],
         )
         self._note(rows)
         return True

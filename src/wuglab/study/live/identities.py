@@ -13,6 +13,8 @@ from wuglab.study.live.file import StudyFile
 NUMBERED = re.compile(r"annotator\d+")
 """A name that any anonymised file may give to anyone."""
 PSEUDONYM = re.compile(r"annotator\d+-[0-9a-f]{8}")
+UNNAMED = "[name]"
+"""Stands for someone who has not judged yet, and so has no number."""
 _UNMISTAKABLE = 50
 """Judgments that two groups of people would never make alike, row for row."""
 
@@ -29,7 +31,7 @@ def pseudonyms(store: StudyFile) -> dict[str, str]:
         if PSEUDONYM.fullmatch(name)
         else f"annotator{number}-{store.identity}"
         if start
-        else "[name]"
+        else UNNAMED
         for number, (name, start) in enumerate(rows, 1)
     }
 

@@ -3,15 +3,18 @@
 The sampler's own pairs cannot show either: it prefers doubtful ones, and seldom asks twice.
 """
 
+import json
+
 from wuglab.seeds import derive_seed
 from wuglab.study.live.file import StudyFile
+from wuglab.study.live.people import TOO_EARLY, Reliability
 from wuglab.study.live.records import WITH_ROOM, WORKERS
 from wuglab.study.live.schema import pair_number
 
 RANDOM_SHARE = 0.05
 """The most of `overlap` that is drawn at random. The rest repeats pairs that the sampler chose."""
 FIRST_PAIRS = 40
-"""The random pairs among a person's first hundred. They come in runs, between stints on one word."""
+"""The most random pairs among a person's first hundred. They come in runs, between stints on one word."""
 _RUN, _BETWEEN = 10, 15
 _JUDGES = 3
 _DRAWS = 5
@@ -24,16 +27,23 @@ _FREE = """NOT EXISTS (SELECT 1 FROM assignments WHERE person = ?2 AND pair = sh
 def random_pair(store: StudyFile, person: int) -> tuple[int, int] | None:
     """(word, pair), if it is this person's turn for a random pair and there is one."""
     settings = store.settings
-    given, had = store.rows(
+    given, had, reliability = store.rows(
         """SELECT (SELECT count(*) FROM assignments WHERE person = ?1),
-            (SELECT count(*) FROM assignments WHERE person = ?1 AND random)""",
+            (SELECT count(*) FROM assignments WHERE person = ?1 AND random), reliability
+        FROM people WHERE id = ?1""",
         person,
     )[0]
-    first_pairs = min(_RUN * ((given + _RUN) // (_RUN + _BETWEEN)), FIRST_PAIRS)
-    due = max(first_pairs, int(given * min(settings.overlap, RANDOM_SHARE)))
-    if not settings.overlap or had >= due or len(store.rows(WORKERS)) < 2:
+    regular = had < int(given * min(settings.overlap, RANDOM_SHARE))
+    early = had < min(_RUN * ((given + _RUN) // (_RUN + _BETWEEN)), FIRST_PAIRS)
+    if not (settings.overlap and (regular or early)) or len(store.rows(WORKERS)) < 2:
         return None
-    # Pairs that lack judges come first. A newcomer also takes full ones, which tell most about them.
+    pairs, judgments = store.rows("SELECT count(DISTINCT pair), count(*) FROM assignments WHERE random")[0]
+    enough = pairs >= FIRST_PAIRS and judgments >= 2 * FIRST_PAIRS
+    # Once agreement can be measured, early pairs serve only to get to know the person.
+    unknown = not reliability or Reliability(*json.loads(reliability)).verdict == TOO_EARLY
+    if enough and not (regular or unknown):
+        return None
+    # Pairs that lack judges come first. A newcomer then takes full ones, which tell most about them.
     started = store.row(
         f"""SELECT word, pair FROM (
             SELECT word, pair, count(*) AS judges, min(id) AS place FROM assignments
@@ -42,7 +52,7 @@ def random_pair(store: StudyFile, person: int) -> tuple[int, int] | None:
         ) AS shared
         WHERE (judges < {_JUDGES} OR ?3) AND word IN (SELECT id FROM {WITH_ROOM}) AND {_FREE}
         ORDER BY iif(judges < {_JUDGES}, -judges, judges), place LIMIT 1""",
-        *(settings.limit, person, had < FIRST_PAIRS),
+        *(settings.limit, person, early and enough and unknown),
     )
     return (started["word"], started["pair"]) if started else _draw(store, person, given)
 

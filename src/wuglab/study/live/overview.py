@@ -4,13 +4,32 @@ import json
 import sqlite3
 from typing import NamedTuple
 
+from wuglab.stopping.base import Report
 from wuglab.study.live.file import StudyFile
 from wuglab.study.live.findings import Findings
 from wuglab.study.live.records import WORDS, WORKERS
-from wuglab.study.steering import WordProgress
+from wuglab.study.loop import Study
 
 _SETTLED_ARI = 0.7
 _SETTLED_JUDGMENTS_PER_USE = 3
+
+
+class Outlook(NamedTuple):
+    """The stopping rule's part of a `WordProgress`."""
+
+    uses_judged: int
+    stop: bool
+    remaining: int | None
+    remaining_low: int | None
+    remaining_high: int | None
+    outcome: str
+    clear_cut: float | None
+
+    @classmethod
+    def of(cls, study: Study, verdict: Report) -> "Outlook":
+        ends = (None, None) if verdict.remaining is None else (verdict.low, verdict.high)
+        judged = int(study.word.graph.judged.sum())
+        return cls(judged, verdict.stop, verdict.remaining, *ends, verdict.outcome, verdict.clear_cut)
 
 
 class WordStatus(NamedTuple):
@@ -25,7 +44,7 @@ class WordStatus(NamedTuple):
     uses: int
     judgments: int
     out: int
-    progress: WordProgress | None
+    progress: Outlook | None
     problem: str
     findings: Findings | None
     owed: int
@@ -35,10 +54,10 @@ class WordStatus(NamedTuple):
         """The judgments that the study will still collect for this word, from few to many."""
         if self.state != "open":
             return 0, 0
-        if self.progress is None or self.progress.remaining is None:
+        ahead = self.progress
+        if ahead is None or ahead.remaining_low is None or ahead.remaining_high is None:
             return None
-        low = high = self.progress.remaining
-        return max(low, self.owed), max(high, self.owed)
+        return max(ahead.remaining_low, self.owed), max(ahead.remaining_high, self.owed)
 
     @property
     def settled(self) -> bool:
@@ -69,7 +88,7 @@ def read_overview(store: StudyFile) -> list[WordStatus]:
                     "exhausted" if _is_exhausted(store, row, workers) else row["state"],
                 ),
                 *(row["uses"], row["judged"], row["out"]),
-                row["progress"] and WordProgress(**json.loads(row["progress"])),
+                row["progress"] and Outlook(**json.loads(row["progress"])),
                 row["problem"],
                 row["summary"] and Findings(*json.loads(row["summary"])),
                 max(row["at_least"] - row["judged"], 0),

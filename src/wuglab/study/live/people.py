@@ -12,9 +12,11 @@ from wuglab.study.live.database import Database
 from wuglab.study.live.records import forget_plans
 
 MAX_NAME = 100
+TOO_EARLY = "too early to say"
 CARELESS = 0.9
 """The probability of carelessness from which a person is marked."""
-CAREFUL = 0.1
+CAREFUL = 0.01
+"""The probability below which a person is called careful. Before any answer it is about 0.05."""
 
 
 class Person(NamedTuple):
@@ -30,6 +32,12 @@ class Reliability(NamedTuple):
     low: float
     high: float
     careless_probability: float
+
+    @property
+    def verdict(self) -> str:
+        if self.careless_probability <= CAREFUL:
+            return "careful"
+        return "probably careless" if self.careless_probability >= CARELESS else TOO_EARLY
 
 
 class Member(NamedTuple):
@@ -47,9 +55,7 @@ class Member(NamedTuple):
     @property
     def verdict(self) -> str:
         """Whether the person is careful or probably careless, or it is too early to say."""
-        if self.reliability is None or CAREFUL < self.reliability.careless_probability < CARELESS:
-            return "too early to say"
-        return "careful" if self.reliability.careless_probability <= CAREFUL else "probably careless"
+        return self.reliability.verdict if self.reliability else TOO_EARLY
 
 
 def _digest(token: str) -> str:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from wuglab.clustering import Clusterer
 from wuglab.errors import InputError
 from wuglab.seeds import derive_seed
 from wuglab.study.live.database import StorageError
@@ -16,6 +17,7 @@ from wuglab.study.live.file import StudyFile
 from wuglab.study.live.findings import update_findings
 from wuglab.study.live.follower import Follower
 from wuglab.study.live.overlap import RANDOM_SHARE
+from wuglab.study.live.overview import Outlook
 from wuglab.study.live.records import as_json
 from wuglab.study.steering import Steering
 
@@ -39,6 +41,7 @@ class Planner:
         self._shares: dict[int, int] = {}
         self._assessed_at: dict[int, float] = defaultdict(float)
         self._next_assessment = 0.0
+        self._learned: tuple[Steering, Clusterer | None] | None = None
 
     @property
     def steering(self) -> Steering:
@@ -52,10 +55,10 @@ class Planner:
 
     def assess(self) -> None:
         """Bring the senses and verdicts of all words up to date."""
+        self._learn(self.store)
         for demand in read_demand(self.store):
             if not demand.assessed:
                 self._assess(demand)
-        update_findings(self.store, self.steering)
 
     def run(self, stop: threading.Event) -> None:
         """Work until `stop` is set."""
@@ -82,12 +85,19 @@ class Planner:
             while not stop.wait(pause):
                 started = time.monotonic()
                 try:
-                    update_findings(store, self._steering or store.settings)
+                    self._learn(store, serving=True)
                     pause = max((time.monotonic() - started) * (1 / _FINDINGS_SHARE - 1), _FINDINGS_PAUSE)
                 except Exception as error:
                     expected = isinstance(error, (InputError, StorageError))
                     log.error("cannot update the dashboard: %s", error, exc_info=not expected)
                     pause = 60
+
+    def _learn(self, store: StudyFile, serving: bool = False) -> None:
+        """Update the findings, and keep what they say about annotators for choosing pairs and stopping."""
+        steering = self._steering or store.settings
+        unknown = self._learned is None or self._learned[0] != steering
+        if clusterer := update_findings(store, steering, anyway=serving and unknown):
+            self._learned = steering, None if clusterer == steering.strategies()[1] else clusterer
 
     def refill(self) -> bool:
         """Top up the word whose queue is shortest. False if none needs it."""
@@ -156,8 +166,10 @@ class Planner:
 
     def _follow(self, demand: Demand, people: Iterable[int]) -> Follower:
         follower = self._followers.get(demand.word)
-        if follower is None or not follower.catch_up():
-            follower = self._followers[demand.word] = Follower(self.store, demand.word, self.steering)
+        steering, learned = self.steering, self._learned
+        clusterer = learned[1] if learned and learned[0] == steering else None
+        if follower is None or follower.is_behind(clusterer) or not follower.catch_up():
+            follower = self._followers[demand.word] = Follower(self.store, demand.word, steering, clusterer)
         follower.expect(demand.pending, people)
         return follower
 
@@ -189,13 +201,13 @@ class Planner:
         with self._failures_noted(demand.word):
             follower = self._follow(demand, demand.ready)
             study = follower.study
-            progress = self.steering.progress(study)
+            outlook = Outlook.of(study, self.steering.verdict(study))
             self._assessed_at[demand.word] = time.monotonic()
             with self.store.writing():
-                if follower.save(progress.stop):
+                if follower.save(outlook.stop):
                     self.store.rows(
                         "INSERT OR REPLACE INTO assessments VALUES (?, ?, ?, ?)",
-                        *(demand.word, follower.edition, study.spent, as_json(progress._asdict())),
+                        *(demand.word, follower.edition, study.spent, as_json(outlook._asdict())),
                     )
 
     @contextmanager
