@@ -85,7 +85,7 @@ def run(model, words, careless, answers, seed):
         yield {
             "random": careless and person == PEOPLE - 1,
             "verdict": member.verdict,
-            "probability": member.reliability.careless_probability,
+            "marked": member.marked,
             "covered": float(covered),
             "overlap": random,
         }
@@ -97,11 +97,10 @@ def share(hits):
 
 
 def summary(label, rows):
-    marked = rows.verdict == "probably careless"
     return {
         "study": label,
-        "random person marked": share(marked[rows.random]),
-        "careful person marked": share(marked[~rows.random]),
+        "random person marked": share(rows.marked[rows.random]),
+        "careful person marked": share(rows.marked[~rows.random]),
         "random person called careful": int((rows.verdict[rows.random] == "careful").sum()),
         "alpha in its interval": rows.covered.mean(),
         "random pairs": rows.overlap.mean(),
@@ -110,10 +109,9 @@ def summary(label, rows):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=20, help="for each row")
+    parser.add_argument("--studies", type=int, default=30, help="for each row")
     parser.add_argument("--answers", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--rows", type=Path, help="a file for every person's result")
     options = parser.parse_args()
     parts = {}
     for name, model in MODELS.items():
@@ -124,8 +122,6 @@ if __name__ == "__main__":
                 for seed in range(start, start + options.studies)
                 for row in run(model, words, bool(seed % 2), options.answers, seed)
             )
-    if options.rows:
-        pd.concat(parts).to_csv(options.rows, sep="\t")
     parts["all"] = pd.concat(parts.values(), ignore_index=True)
     title = f"After {options.answers} answers each, with 95% intervals"
     show(title, pd.DataFrame(summary(*part) for part in parts.items()))

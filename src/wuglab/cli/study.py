@@ -165,8 +165,10 @@ def status(study: File) -> None:
         for member in store.people.annotators():
             line = f"{member.name} ({member.access}): {counted(member.judgments, 'judgment')}"
             line += ", set aside" * member.set_aside
-            if member.reliability:
-                estimate, low, high, _ = member.reliability
+            if member.reliability and member.reliability.monotonous:
+                line += f"; {member.verdict}"
+            elif member.reliability:
+                estimate, low, high = member.reliability[:3]
                 line += f"; reliability {estimate:.2f} ({low:.2f} to {high:.2f}), {member.verdict}"
             print(line)
         agreement = study_agreement(store)

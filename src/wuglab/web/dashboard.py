@@ -37,7 +37,7 @@ def words(site: Site, store: Store, form: Form) -> Response:
         needed=None if None in ranges else tuple(map(sum, zip(*filter(None, ranges)))),
         reopened=REOPENED_JUDGMENTS,
         anyone=any(member.access == "invited" for member in members),
-        suspects=[one.name for one in members if one.verdict == "probably careless" and not one.set_aside],
+        suspects=[one.name for one in members if one.marked and not one.set_aside],
     )
 
 

@@ -1,7 +1,6 @@
 """The dashboard's results: `analyze` of the very data that an export would hold."""
 
 import math
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from wuglab.clustering import Clusterer
@@ -9,8 +8,8 @@ from wuglab.data import Dataset, Word
 from wuglab.formats.anonymity import anonymized
 from wuglab.study.live.file import StudyFile
 from wuglab.study.live.identities import pseudonyms
-from wuglab.study.live.people import Reliability
 from wuglab.study.live.records import as_json
+from wuglab.study.live.reliability import reliabilities
 from wuglab.study.steering import Steering, rounded
 
 
@@ -40,7 +39,7 @@ def update_findings(store: StudyFile, steering: Steering, anyway: bool = False) 
     clusterer = steering.shared_clusterer(dataset.values())
     judged = {name: number for number, name, _, judgments in state if judgments}
     words = _analyze(dataset.select(judged), clusterer, steering.seed) if judged else {}
-    people = _reliabilities(dataset, clusterer) if judged else {}
+    people = reliabilities(dataset, clusterer)
     with store.writing():
         store.rows("DELETE FROM findings")
         store.for_each(
@@ -50,18 +49,14 @@ def update_findings(store: StudyFile, steering: Steering, anyway: bool = False) 
         # Those who are set aside keep the figure that they had then.
         store.for_each(
             "UPDATE people SET reliability = ? WHERE name = ? AND NOT organiser",
-            ((as_json(people[alias]), name) for name, alias in aliases.items() if alias in people),
+            (
+                (people[alias] and as_json(people[alias]), name)
+                for name, alias in aliases.items()
+                if alias in people
+            ),
         )
         store.put("analysed", state)
     return clusterer
-
-
-def _reliabilities(dataset: Dataset, clusterer: Clusterer) -> dict[str, Reliability]:
-    from wuglab.senses.panel import learn_panel
-
-    panel = getattr(clusterer, "experience", None) or learn_panel(dataset.values())
-    fields = attrgetter("reliability", "reliability_low", "reliability_high", "careless_probability")
-    return {name: Reliability(*fields(annotator)) for name, annotator in panel.annotators.items()}
 
 
 def _with_ordered_periods(word: Word) -> Word:

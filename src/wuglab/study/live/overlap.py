@@ -7,8 +7,8 @@ import json
 
 from wuglab.seeds import derive_seed
 from wuglab.study.live.file import StudyFile
-from wuglab.study.live.people import TOO_EARLY, Reliability
 from wuglab.study.live.records import WITH_ROOM, WORKERS
+from wuglab.study.live.reliability import TOO_EARLY, Reliability
 from wuglab.study.live.schema import pair_number
 
 RANDOM_SHARE = 0.05

@@ -27,9 +27,9 @@ class Outlook(NamedTuple):
 
     @classmethod
     def of(cls, study: Study, verdict: Report) -> "Outlook":
-        ends = (None, None) if verdict.remaining is None else (verdict.low, verdict.high)
+        low, high = (None, None) if verdict.remaining is None else (verdict.low, verdict.high)
         judged = int(study.word.graph.judged.sum())
-        return cls(judged, verdict.stop, verdict.remaining, *ends, verdict.outcome, verdict.clear_cut)
+        return cls(judged, verdict.stop, verdict.remaining, low, high, verdict.outcome, verdict.clear_cut)
 
 
 class WordStatus(NamedTuple):

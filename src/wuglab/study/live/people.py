@@ -10,34 +10,15 @@ from typing import NamedTuple
 from wuglab.errors import InputError, require
 from wuglab.study.live.database import Database
 from wuglab.study.live.records import forget_plans
+from wuglab.study.live.reliability import CAREFUL, TOO_EARLY, Reliability
 
 MAX_NAME = 100
-TOO_EARLY = "too early to say"
-CARELESS = 0.9
-"""The probability of carelessness from which a person is marked."""
-CAREFUL = 0.01
-"""The probability below which a person is called careful. Before any answer it is about 0.05."""
 
 
 class Person(NamedTuple):
     id: int
     name: str
     organiser: bool
-
-
-class Reliability(NamedTuple):
-    """The share of a person's answers that follow the passages, over all words, with its 90% interval."""
-
-    estimate: float
-    low: float
-    high: float
-    careless_probability: float
-
-    @property
-    def verdict(self) -> str:
-        if self.careless_probability <= CAREFUL:
-            return "careful"
-        return "probably careless" if self.careless_probability >= CARELESS else TOO_EARLY
 
 
 class Member(NamedTuple):
@@ -56,6 +37,10 @@ class Member(NamedTuple):
     def verdict(self) -> str:
         """Whether the person is careful or probably careless, or it is too early to say."""
         return self.reliability.verdict if self.reliability else TOO_EARLY
+
+    @property
+    def marked(self) -> bool:
+        return self.verdict not in (CAREFUL, TOO_EARLY)
 
 
 def _digest(token: str) -> str:
