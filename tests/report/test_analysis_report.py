@@ -54,7 +54,7 @@ def test_the_overview_sorts_and_filters(report, offline):
     analysis, address, name = report
     offline.goto(address)
     listed = offline.locator("#overview tbody tr:visible td:first-child")
-    change = analysis.groupings.set_index("lemma").change_graded
+    change = analysis.groupings.set_index("lemma").filter(["corpus_change", "change_graded"]).iloc[:, 0]
     assert change[listed.all_inner_texts()].round(4).is_monotonic_decreasing
     offline.click("#overview th:has-text('COMPARE')")
     assert analysis.groupings.set_index("lemma").COMPARE[listed.all_inner_texts()].is_monotonic_decreasing

@@ -195,9 +195,7 @@ def test_one_rule_says_who_stands_out(tmp_path, offline):
         "#standing"
     )
     assert offline.locator("tr:has(.tag) td:first-child").all_inner_texts() == ["Rand"]
-    plain = standings(
-        analysis.annotators.drop(columns=analysis.annotators.filter(like="reliability").columns)
-    )
+    plain = standings(analysis.annotators.drop(columns="careless_probability"))
     assert plain.annotator[plain.stands_out].tolist() == ["Rand"]
     assert plain.annotator[plain.too_early].tolist() == ["Newcomer"]
     two = pd.DataFrame({"kri": [0.1, 0.1], "overlap": 500, "shift": [1, -1]})

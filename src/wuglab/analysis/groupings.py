@@ -104,7 +104,7 @@ class Periods:
         row["COMPARE"] = self.mean_weight.get((one, other))
         obstacle = self._obstacle(one, other)
         means = [column for column in MEANS if row[column] is None]
-        no_means = f"no weighted pair for {', '.join(means)}" if means else ""
+        no_means = f"no weighted pair for {', '.join(means)}" if means and len(self.word.judgments) else ""
         row |= {} if obstacle else self._change(one, other)
         notes = [obstacle, row.get("note"), no_means]
         if not obstacle and self.senses.posterior is not None:

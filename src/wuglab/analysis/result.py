@@ -30,7 +30,7 @@ from wuglab.formats.corrections import Corrections, read_corrections
 from wuglab.formats.output import Output, file_name
 from wuglab.parallel import Progress, map_threads
 from wuglab.senses.support import Support
-from wuglab.text import common_words, keywords
+from wuglab.text import Contexts, common_words
 
 _COUNTS = (
     "senses",
@@ -68,16 +68,14 @@ class Analysis:
     correction_record: pd.DataFrame
 
     @cached_property
-    def common_words(self) -> frozenset[str]:
-        return common_words(self.dataset.values())
+    def contexts(self) -> dict[str, Contexts]:
+        common = common_words(self.dataset.values())
+        return {name: Contexts(word, common) for name, word in self.dataset.items()}
 
     @cached_property
     def keywords(self) -> dict[str, dict[int, list[str]]]:
         """For each word and sense, the words that are typical of its contexts."""
-        return {
-            name: keywords(word, self.senses[name].assignment, common=self.common_words)
-            for name, word in self.dataset.items()
-        }
+        return {name: self.contexts[name].keywords(senses.assignment) for name, senses in self.senses.items()}
 
     @property
     def inventory(self) -> pd.DataFrame:

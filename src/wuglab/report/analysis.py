@@ -47,12 +47,12 @@ def save_analysis(
 
 def analysis_report(analysis: Analysis, annotator_names: bool = False) -> str:
     numbered = not annotator_names and any(old != new for old, new in pseudonyms(analysis.dataset).items())
-    analysis = analysis if annotator_names else without_names(analysis)
-    dataset, stats = analysis.dataset, analysis.stats
+    shared = analysis if annotator_names else without_names(analysis)
+    dataset, stats = shared.dataset, analysis.stats
     changes: dict[str, list[dict[str, Any]]] = {word.name: [] for word in dataset.values()}
     for row in _records(analysis.groupings.filter(regex="^(?!cluster_(prob|number|names))")):
         changes[row["lemma"]].append(row)
-    names, pairs = main_annotators(analysis)
+    names, pairs = main_annotators(shared)
     overview: dict[str, Any] = {
         "title": dataset.name,
         "fingerprint": _fingerprint(analysis),
@@ -64,16 +64,16 @@ def analysis_report(analysis: Analysis, annotator_names: bool = False) -> str:
         "words": [row | {"changes": changes[row["lemma"]]} for row in _records(stats)],
         "corrections": analysis.corrections.to_json(),
         "numbered": numbered,
-        "annotators": _records(standings(analysis.annotators)),
+        "annotators": _records(standings(shared.annotators)),
         "matrix": {"names": names, "pairs": _records(pairs), "few": FEW_SHARED},
     }
     return render(
         "analysis/report.html",
         title=dataset.name,
-        analysis=analysis,
+        analysis=shared,
         periods=_period_order(analysis, dict(overview["periods"])),
         overview=overview,
-        words=(word_data(analysis, *each) for each in zip(dataset, stats.senses.notna())),
+        words=(word_data(analysis, *each) for each in zip(dataset, dataset.values(), stats.senses.notna())),
     )
 
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from wuglab.analysis import Analysis
-from wuglab.analysis.partitions import GIVEN
 from wuglab.analysis.pseudonyms import without_names
 from wuglab.data.periods import grouping_order
 from wuglab.report.figures import GREY, MARKERS, PALETTE, literal, new_figure
@@ -22,6 +21,11 @@ if TYPE_CHECKING:
 MAX_ANNOTATORS = 30
 MAX_WORDS = 150
 SIGNIFICANT = 0.05
+_SCORES = {
+    "corpus_change": "Change in the corpus",
+    "text_distance": "Distance by the model",
+    "change_graded": "Graded change",
+}
 
 __all__ = [
     "agreement_figure",
@@ -53,73 +57,62 @@ def analysis_figures(analysis: Analysis, annotator_names: bool = False) -> Itera
 
 
 def change_figure(analysis: Analysis) -> "Figure":
-    """Change from each word's first period to its last: in the corpus if known, else in the uses."""
-    table = analysis.first_to_last.dropna(subset="change_graded")
-    corpus = "corpus_change" in table and table.corpus_change.notna().any()
-    key = "corpus_change" if corpus else "change_graded"
-    score = table[key].fillna(table.change_graded)
-    rows = table.assign(score=score).sort_values("score", kind="stable").tail(MAX_WORDS).reset_index()
-    figure, axes = new_figure(width=6, height=1.5 + 0.17 * len(rows))
+    """Change from each word's first period to its last, by the first of `_SCORES` that the analysis has.
+
+    Beside judged words, model-labelled ones show their graded change.
+    """
+    table = analysis.first_to_last.assign(
+        guessed=[found.model_labelled for found in analysis.senses.values()]
+    )
+    table = table.dropna(subset="change_graded")
+    key = next((key for key in _SCORES if key in table and table[key].notna().any()), "change_graded")
+    table = table.assign(score=table[key].fillna(table.change_graded))
+    rows = table.sort_values("score", kind="stable").tail(MAX_WORDS).reset_index()
+    figure, axes = new_figure(width=6.5, height=1.5 + 0.17 * len(rows))
     if f"{key}_low" in rows and rows[f"{key}_low"].notna().any():
         axes.hlines(rows.index, rows[f"{key}_low"], rows[f"{key}_high"], GREY, label="90% interval")
-    kinds = {
-        "no sense gained or lost": rows.change_binary == 0,
-        "sense gained or lost": rows.change_binary == 1,
-    }
-    if corpus:
-        kinds = {
-            "could be chance": rows.change_p >= SIGNIFICANT,
-            f"p < {SIGNIFICANT}": rows.change_p < SIGNIFICANT,
-        }
-        kinds["not tested"] = rows.change_p.isna()
-    for style, (label, chosen) in enumerate(kinds.items()):
+    for (label, chosen), marker, colour in zip(_verdicts(rows, key).items(), MARKERS, PALETTE):
         if chosen.any():
-            axes.plot(
-                rows.score[chosen],
-                rows.index[chosen],
-                MARKERS[style],
-                color=PALETTE[style],
-                markersize=5,
-                label=label,
-            )
-    if corpus:
-        axes.plot(
-            rows.change_graded,
-            rows.index,
-            "|",
-            color="black",
-            markersize=6,
-            label="graded change of the uses",
-        )
-    guessed = {
-        word.name
-        for word in analysis.dataset.values()
-        if not len(word.judgments) and analysis.method != GIVEN
-    }
-    names = [
-        literal(lemma) + " *" * bool(fragile) + " †" * (lemma in guessed)
-        for lemma, fragile in zip(rows.lemma, rows.fragile)
-    ]
-    axes.set_yticks(rows.index, names)
+            axes.plot(rows.score[chosen], rows.index[chosen], marker, color=colour, markersize=5, label=label)
+    if key != "change_graded":
+        axes.plot(rows.change_graded, rows.index, "|", color="black", markersize=6, label="graded change")
+    fragile = (rows.fragile != "") & ~rows.guessed
+    marks = np.select([rows.guessed, fragile], [" †", " *"], "")
+    axes.set_yticks(rows.index, [literal(lemma) + mark for lemma, mark in zip(rows.lemma, marks)])
     remarks = {
-        "* fragile verdict": (rows.fragile != "").any(),
-        "† model-labelled": rows.lemma.isin(guessed).any(),
+        "* fragile verdict": fragile.any(),
+        "† model-labelled": rows.guessed.any(),
         f"the highest {len(rows)} of {len(table)} words": len(rows) < len(table),
     }
-    lines = [_change_title(analysis, rows, corpus), "; ".join(filter(remarks.get, remarks))]
+    lines = f"{_SCORES[key]}, {_span(analysis, rows)}", "; ".join(filter(remarks.get, remarks))
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.8, len(rows) - 0.2), xlabel="\n".join(filter(None, lines)))
     figure.legend(
-        loc="outside upper center", ncols=4, frameon=False, fontsize=8, columnspacing=1.2, handletextpad=0.4
+        loc="outside upper center", ncols=5, frameon=False, fontsize=8, columnspacing=1.2, handletextpad=0.4
     )
     return figure
 
 
-def _change_title(analysis: Analysis, rows: pd.DataFrame, corpus: bool) -> str:
+def _verdicts(rows: pd.DataFrame, key: str) -> dict[str, pd.Series]:
+    if key == "corpus_change":
+        p = rows.change_p
+        return {
+            "could be chance": p >= SIGNIFICANT,
+            f"p < {SIGNIFICANT}": p < SIGNIFICANT,
+            "not tested": p.isna(),
+        }
+    binary = rows.change_binary.fillna(-1)
+    return {
+        "no sense gained or lost": binary == 0,
+        "sense gained or lost": binary == 1,
+        "verdict open": binary < 0,
+    }
+
+
+def _span(analysis: Analysis, rows: pd.DataFrame) -> str:
     ends, names = set(zip(rows.grouping1, rows.grouping2)), period_names(analysis.dataset.values())
-    first, last = (
-        (literal(names[end]) for end in ends.pop()) if len(ends) == 1 else ("the first period", "the last")
-    )
-    return f"{'Change in the corpus' if corpus else 'Graded change'}, from {first} to {last}"
+    if len(ends) != 1:
+        return "from the first period to the last"
+    return "from period {} to {}".format(*(literal(names[end]) for end in ends.pop()))
 
 
 def main_annotators(analysis: Analysis) -> tuple[list[str], pd.DataFrame]:

@@ -5,10 +5,12 @@ is torn between senses drifts out of its disc. The time is linear in uses and pa
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from wuglab.arrays import Floats, Ints
+from wuglab.clustering import Senses
 from wuglab.data import Word
 from wuglab.kernels import kernel
 
@@ -18,7 +20,15 @@ _REACH = 1.5
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 
-def layout(word: Word, labels: Ints) -> Floats:
+def sense_layout(word: Word, senses: Senses | None) -> Floats:
+    """With each branch of the tree in a slice of its sense's disc. Without senses, there is one disc."""
+    if senses is None:
+        return layout(word, np.zeros(len(word.ids), np.int64))
+    levels = senses.tree.levels if senses.tree else ()
+    return layout(word, senses.assignment, [level.assignment for level in levels])
+
+
+def layout(word: Word, labels: Ints, branches: Sequence[Ints] = ()) -> Floats:
     """A point for each use, about one unit from the next. Stray uses share a disc, as do unplaced ones."""
     stray = np.bincount(labels + 1)[labels + 1] == 1
     last = labels.max(initial=0)
@@ -29,12 +39,16 @@ def layout(word: Word, labels: Ints) -> Floats:
     turn = np.empty(len(disc))
     turn[np.argsort(disc, kind="stable")] = np.arange(len(disc)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     start = home + 0.6 * np.sqrt(turn) * np.exp(1j * _GOLDEN_ANGLE * turn)
+    if branches:
+        start[np.lexsort((*reversed(branches), disc))] = start[np.lexsort((np.angle(start - home), disc))]
 
     edges, scale = word.graph.edges, word.scale
     related = (edges.weight >= scale.threshold) & (labels[edges.first] >= 0) & (labels[edges.second] >= 0)
     use = np.concatenate((edges.first[related], edges.second[related]))
     neighbour = np.concatenate((edges.second[related], edges.first[related]))
     pull = np.tile(edges.weight[related] - scale.threshold + 0.25, 2) ** 2
+    apart = sum((branch[use] != branch[neighbour] for branch in branches), np.zeros(len(use)))
+    pull *= 0.3 ** np.where(disc[use] == disc[neighbour], apart, 0)
     pull /= np.bincount(use, pull)[use] + 1
     # Forces shrink with the size of a sense, or the rim of a large one would crush its middle.
     softness = 1 / np.maximum(radii[disc], 2)

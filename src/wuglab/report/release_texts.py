@@ -83,7 +83,9 @@ def _settings(analysis: Analysis) -> Iterator[tuple[str, object]]:
     yield "wuglab version", __version__
     yield "scale", f"{scale}; related from {scale.threshold:g}"
     yield "method", analysis.method
-    yield from ((name, value) for name, value in analysis.settings.items() if value is not None)
+    settings = analysis.settings | ({"cut": analysis.stats.cut.max()} if "cut" in analysis.stats else {})
+    yield from ((name, value) for name, value in settings.items() if value is not None)
+    yield "weight of a pair", next(iter(analysis.dataset.values())).weights
     yield "seed", analysis.seed
     if analysis.corrections.words:
         yield "corrections", "corrections.json"
@@ -106,6 +108,12 @@ def _methods(analysis: Analysis) -> Iterator[str]:
     else:
         method = _METHODS.get(analysis.method, f"the method {_plain(analysis.method)}")
         yield f"We grouped the uses into senses with wuglab {__version__}, by {method}."
+    if "cut" in analysis.stats and pd.notna(cut := analysis.stats.cut.max()):
+        yield f"A sense is a group of uses whose mean relatedness is at least {cut:g}."
+    if any(word.embeddings is not None or word.machine_scores is not None for word in words):
+        yield "A language model [which] gave further evidence, which is not part of this release."
+    if guessed := sum(found.model_labelled for found in analysis.senses.values()):
+        yield f"The senses of {counted(guessed, 'word')} are model-labelled: no person judged them."
     if steps := int(analysis.stats.corrections.sum()):
         yield f"We then made {counted(steps, 'correction')} by hand, listed in `stats/opt/corrections.csv`."
     unplaced = sum(int((found.assignment < 0).sum()) for found in analysis.senses.values())
@@ -120,6 +128,8 @@ def _methods(analysis: Analysis) -> Iterator[str]:
             f"other, with k = {k} and n = {n}. From the first period to the last, "
             f"{changes.change_binary.sum()} of {counted(len(changes), 'word')} gained or lost a sense."
         )
+    if len(tested := analysis.first_to_last.get("change_p", pd.Series()).dropna()):
+        yield f"In a permutation test, the periods differed at p < 0.05 for {(tested < 0.05).sum()} of {len(tested)}."
 
 
 def _first_scale(analysis: Analysis) -> Scale:

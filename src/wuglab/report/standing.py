@@ -6,17 +6,16 @@ import numpy as np
 import pandas as pd
 
 from wuglab.data.display import counted
+from wuglab.study.live.people import CAREFUL, CARELESS
 
 FEW_SHARED = 30
-RELIABLE = 0.7
-"""People stand out when the whole interval of their reliability lies below this."""
 AGREEMENT_GAP = 0.2
 STRICTNESS_GAP = 0.4
 
 
 def standings(annotators: pd.DataFrame) -> pd.DataFrame:
     """The table with `standing` in a few words, `stands_out` with its `evidence`, and `too_early`."""
-    rule = _by_reliability if "reliability_high" in annotators else _by_agreement
+    rule = _by_reliability if "careless_probability" in annotators else _by_agreement
     rows = [rule(row, annotators.drop(index=index)) for index, row in annotators.iterrows()]
     table = pd.DataFrame(rows, annotators.index, ["standing", "evidence"], object)
     early = table.standing == _TOO_EARLY[0]
@@ -27,12 +26,14 @@ _TOO_EARLY, _USUAL = ("too little evidence", ""), ("like the others", "")
 
 
 def _by_reliability(person: Any, others: pd.DataFrame) -> tuple[str, str]:
-    if person.reliability_high < RELIABLE:
-        return "often answers at random", (
+    if person.careless_probability >= CARELESS:
+        return "probably careless", (
             f"of {counted(person.judgments, 'judgment')}, about {1 - person.reliability:.0%} look random "
             f"(90% interval {1 - person.reliability_high:.0%} to {1 - person.reliability_low:.0%})"
         )
-    return _by_shift(person, others) if person.reliability_low >= RELIABLE else _TOO_EARLY
+    if person.careless_probability > CAREFUL:
+        return _TOO_EARLY
+    return _by_shift(-person.strictness, person.judgments, "judgment", others)
 
 
 def _by_agreement(person: Any, others: pd.DataFrame) -> tuple[str, str]:
@@ -45,17 +46,14 @@ def _by_agreement(person: Any, others: pd.DataFrame) -> tuple[str, str]:
             f"agreement {person.kri:z.2f} on {counted(person.overlap, 'shared pair')}, where the others "
             f"have about {peers.median():z.2f}"
         )
-    return _by_shift(person, others)
+    return _by_shift(person["shift"], person.overlap, "shared pair", others)
 
 
-def _by_shift(person: Any, others: pd.DataFrame) -> tuple[str, str]:
-    shift = person["shift"]
-    if (
-        len(others) < 2
-        or person.overlap < FEW_SHARED
-        or abs(shift) <= max(STRICTNESS_GAP, 3 / np.sqrt(person.overlap))
-    ):
+def _by_shift(shift: float, evidence: int, noun: str, others: pd.DataFrame) -> tuple[str, str]:
+    if len(others) < 2 or evidence < FEW_SHARED or abs(shift) <= max(STRICTNESS_GAP, 3 / np.sqrt(evidence)):
         return _USUAL
     side = "higher" if shift > 0 else "lower"
-    pairs = counted(person.overlap, "shared pair")
-    return f"judges {side}", f"judges {abs(shift):.1f} points {side} than the others, on {pairs}"
+    return (
+        f"judges {side}",
+        f"judges {abs(shift):.1f} points {side} than the others, on {counted(evidence, noun)}",
+    )

@@ -1,30 +1,41 @@
 """What the report's script knows about a word. It goes column by column, which keeps the file small."""
 
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
 
 from wuglab.analysis import Analysis
-from wuglab.data import Use
+from wuglab.clustering import Senses
+from wuglab.data import Use, Word
 from wuglab.measures.spread import pair_of_judgment
-from wuglab.report.layout import layout
+from wuglab.report.layout import sense_layout
 from wuglab.report.palette import PALETTE
 from wuglab.report.shares import sense_shares
+from wuglab.senses.tree import Level, Tree
+from wuglab.text import Contexts
 
 # Releases fill the comment column with these where there is none.
 _NO_COMMENT = {"", "-", "comment"}
 _ALWAYS = ("identifier", "grouping", "excluded", "type", "gold")
-_OF_SENSES = ("cluster", "typicality", "margin", "corrected")
-_PROBABILITIES = ("probability", "alternative", "alternative_probability")
+_OF_SENSES = (
+    "cluster",
+    "typicality",
+    "margin",
+    "corrected",
+    "probability",
+    "alternative",
+    "alternative_probability",
+)
 
 
-def word_data(analysis: Analysis, name: str, supported: bool) -> dict[str, Any]:
-    """Where the judgments cannot show senses, the page gets none."""
-    word, senses = analysis.dataset[name], analysis.senses[name]
+def word_data(analysis: Analysis, name: str, word: Word, supported: bool) -> dict[str, Any]:
+    """`word` is as it may be shown. Where the judgments cannot show senses, the page gets none."""
+    senses = analysis.senses[name]
     graph, rows = word.graph, word.judgments
-    table = analysis.clusters[name].filter(_ALWAYS + (_OF_SENSES + _PROBABILITIES) * supported)
-    x, y = layout(word, senses.assignment * supported).T
+    table = analysis.clusters[name].filter(_ALWAYS + _OF_SENSES * supported)
+    x, y = sense_layout(word, senses if supported else None).T
     return {
         "periods": list(word.groupings),
         "annotators": rows.annotators,
@@ -59,6 +70,11 @@ def word_data(analysis: Analysis, name: str, supported: bool) -> dict[str, Any]:
 def _senses(analysis: Analysis, name: str) -> dict[str, Any]:
     word, senses = analysis.dataset[name], analysis.senses[name]
     data: dict[str, Any] = {"names": dict(senses.names), "keywords": analysis.keywords[name], "levels": []}
+    if senses.tree is not None:
+        data |= {
+            "cut": senses.tree.cut,
+            "levels": list(_levels(senses.tree, senses, analysis.contexts[name])),
+        }
     if len(word.groupings) > 2 and senses.posterior is not None:
         shares = sense_shares(word, senses)._asdict()
         data["shares"] = [
@@ -66,6 +82,19 @@ def _senses(analysis: Analysis, name: str) -> dict[str, Any]:
             for sense in range(min(len(senses.sizes), len(PALETTE)))
         ]
     return data
+
+
+def _levels(tree: Tree, senses: Senses, contexts: Contexts) -> Iterator[dict[str, Any]]:
+    """Neighbouring cuts with the same senses make one level. The analysis's own has the corrected senses."""
+
+    def labels(level: Level) -> list[int]:
+        return list((senses if level.cut == tree.cut else level).assignment.tolist())
+
+    for shared, levels in groupby(tree.levels, labels):
+        cuts = [level.cut for level in levels]
+        nearest = min(cuts, key=lambda cut: abs(cut - tree.cut))
+        found = {sense: words for sense, words in contexts.keywords(shared).items() if words}
+        yield {"cut": nearest, "cuts": cuts, "labels": shared, "keywords": found}
 
 
 def _text(use: Use) -> list[str]:

@@ -14,8 +14,8 @@ from wuglab.errors import require, unknown
 from wuglab.measures.conflicts import conflicting_pairs
 from wuglab.report.figures import GREY, MARKERS, PALETTE, literal, new_figure
 from wuglab.report.labels import period_names, sense_label
-from wuglab.report.layout import layout
-from wuglab.report.shares import sense_shares
+from wuglab.report.layout import sense_layout
+from wuglab.report.shares import counted_shares, sense_shares
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -45,7 +45,7 @@ def graph_figure(
     graph = word.graph
     labels = np.full(graph.size, -1) if senses is None else senses.assignment
     shown = np.ones(graph.size, np.bool_) if grouping is None else word.groupings[grouping]
-    points, conflict = layout(word, labels * (senses is not None)), conflicting_pairs(word, labels)
+    points, conflict = sense_layout(word, senses), conflicting_pairs(word, labels)
     related = (graph.weight >= word.scale.threshold) & ~conflict
     figure, axes = new_figure(width=8, height=5)
     for chosen, colour, label in ((related, "#707880", "related"), (conflict, PALETTE[5], "conflict")):
@@ -83,7 +83,7 @@ def graph_figure(
 def frequency_figure(word: Word, senses: Senses, keywords: Keywords = None) -> "Figure":
     """The share of each sense in each period, as stacked bars."""
     require(bool(word.groupings), f"the uses of {word.name} have no groupings")
-    shares = np.nan_to_num(sense_shares(word, senses).share)
+    shares = np.nan_to_num(counted_shares(word, senses))
     figure, axes = new_figure(width=min(4.5 + 0.6 * len(shares), 13), height=3.2)
     bottom = np.zeros(len(shares))
     for group in _groups(word, senses, keywords, len(PALETTE)):
@@ -158,8 +158,7 @@ def _groups(word: Word, senses: Senses, keywords: Keywords, most: int) -> list[_
 
 
 def _title(word: Word, senses: Senses | None) -> str:
-    guessed = senses is not None and senses.posterior is not None and not len(word.judgments)
-    return literal(word.name) + " (model-labelled)" * guessed
+    return literal(word.name) + " (model-labelled)" * bool(senses and senses.model_labelled)
 
 
 def _label_periods(axes: Any, word: Word, most: int, upright: int) -> None:

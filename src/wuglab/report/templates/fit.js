@@ -1,11 +1,14 @@
-// A table that is too wide for the window becomes a list of labelled rows. A matrix cannot, and says that it scrolls.
+// A table that is too wide for the window is set more tightly, and if that is not enough, becomes a list of labelled
+// rows. A matrix cannot, and says that it scrolls.
 function fitTables() {
   const tables = [...document.querySelectorAll(".scroll > table")].filter((table) => table.offsetParent);
-  for (const table of tables) table.classList.remove("stacked");
-  const wide = tables.map((table) => table.offsetWidth > table.parentNode.clientWidth + 1);
+  const overflows = (table) => table.offsetWidth > table.parentNode.clientWidth + 1;
+  for (const table of tables) table.classList.remove("stacked", "tight");
+  for (const table of tables.filter(overflows)) table.classList.add("tight");
+  const wide = tables.map(overflows);
   tables.forEach((table, number) => {
     const stacks = wide[number] && table.matches(".sortable");
-    table.classList.toggle("stacked", stacks);
+    if (stacks) table.classList.replace("tight", "stacked");
     table.parentNode.classList.toggle("wide", wide[number] && !stacks);
     const labels = stacks ? [...table.rows[0].cells].map((cell) => cell.textContent) : [];
     for (const cell of stacks ? table.querySelectorAll("td:not([data-label])") : []) {

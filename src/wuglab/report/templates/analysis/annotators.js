@@ -64,6 +64,7 @@ function showAnnotators() {
     el("h2", null, "Annotators"),
     el("div", { id: "standing" },
       marked.map((row) => el("p.notice", null, el("b", null, row.annotator), ` stands out: ${row.evidence}.`)),
+      !modelled && marked.length > 0 && el("p.muted", null, "Agreement is also low for people who shared only hard pairs. The method bayes allows for that."),
       el("p", null, open < people.length && `Nobody ${marked.length ? "else " : ""}stands out. `,
         open > 0 && `For ${open} of ${counted(people.length, "annotator")} there is too little evidence to tell.`)),
     REPORT.numbered && el("p.muted", null, "Annotators are numbered, so that this report can be shared. To see their names, add ", el("code", null, "--annotator-names"), "."),

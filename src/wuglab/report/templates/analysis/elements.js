@@ -47,6 +47,7 @@ function fill(element, ...children) {
 }
 
 const muted = (...children) => el("span.muted", null, children);
+const below = (...children) => el("span.muted.below", null, children);
 const labelled = (...children) => el("label", null, children);
 const button = (text, onclick, attributes) => el("button.button", { onclick, ...attributes }, text);
 

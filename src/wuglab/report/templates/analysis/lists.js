@@ -44,7 +44,7 @@ function senseCards(word, change, open, way) {
     const title = [senseChip(sense), muted(` ${counted(sense.uses.length, "use")}`), events(change, sense), keywordList(sense)];
     return card(sense.style, title, word.level.home && el("div.tools", { "data-sense": sense.number }, senseTools(word, sense)),
       el(worst.length ? "div.columns" : "div", null,
-        el("div", null, el("h5", null, sure ? "Most typical" : "Most typical, though all are in doubt"), uses(best, 3)),
+        el("div", null, el("h5", null, !word.pairs.length ? "Examples" : sure ? "Most typical" : "Most typical, though all are in doubt"), uses(best, 3)),
         worst.length > 0 && el("div", null, el("h5", null, "Most doubtful"), uses(worst, 3))));
   };
   const rest = (style, title, explanation, members) => members.length > 0 &&

@@ -1,5 +1,5 @@
 // The table of words.
-const senseRange = (row) => (row.senses_low === row.senses_high ? "" : range(row.senses_low, row.senses_high, String));
+const senseRange = ({ supported_senses_low: low, supported_senses_high: high }) => (low === high ? "" : range(low, high, String));
 
 function showOverview() {
   const changes = REPORT.words.flatMap((word) => word.changes);
@@ -9,10 +9,9 @@ function showOverview() {
     { name: "Word", kind: "name", show: (row) => el("a", { href: row.link }, row.lemma) },
     ...CHANGE_COLUMNS,
     {
-      ...numberColumn("Senses", "senses", "In brackets: the 90% interval. Stray uses share their sense with no other use"),
-      kind: null,
-      show: (row) => [el("span.score", null, row.senses, senseRange(row) && muted(` (${senseRange(row)})`)),
-        row.stray_uses > 0 && [" ", el("span.muted.score", null, `${row.stray_uses} stray`)]],
+      ...numberColumn("Senses", "supported_senses", "Those with two or more uses. In brackets: the 90% interval"),
+      kind: "score",
+      show: (row) => [row.supported_senses, senseRange(row) && muted(` (${senseRange(row)})`), row.stray_uses > 0 && below(`+ ${row.stray_uses} stray`)],
     },
     numberColumn("Gold ARI", "gold_ari", "How well these senses match the known ones; 1 is perfect"),
     REMARKS,
@@ -42,7 +41,8 @@ function showOverview() {
       const note = (change?.grouping2 && change.note) || word.note;
       return change ? { ...word, ...change, note, link: wordLink(word, key), pending: rescored(word) } : [];
     });
-    const score = (row) => row.corpus_change ?? row.change_graded ?? -1;
+    // A model's distances are on another scale, so those words come last.
+    const score = (row) => (row.model_labelled ? (row.text_distance ?? -1) - 10 : (row.corpus_change ?? row.change_graded ?? -1));
     fill(place, table(columns, rows.sort((a, b) => score(b) - score(a)), linkedRow));
     const [sorted, order] = [heading(settings().get("sort")), settings().get("order")];
     if (sorted) sortTable(sorted, order === "descending");

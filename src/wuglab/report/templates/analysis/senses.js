@@ -4,7 +4,8 @@ const DOUBTFUL_PROBABILITY = 0.9;
 const DOUBTFUL_MARGIN = 1;
 
 const isStray = (sense) => sense.uses.length === 1 && !sense.name;
-const mostTypicalFirst = (a, b) => a.doubtful - b.doubtful || (a.doubtful && b.probability - a.probability) || b.typicality - a.typicality;
+const mostTypicalFirst = (a, b) => a.doubtful - b.doubtful || (a.doubtful && b.probability - a.probability) ||
+  b.typicality - a.typicality || b.probability - a.probability;
 const conflicting = ([one, other], weight) =>
   Boolean(known(weight) && one.sense && other.sense) && weight >= SCALE.threshold !== (one.sense === other.sense);
 const senseOfEach = (senses) => new Map(senses.flatMap((sense) => sense.uses.map((use) => [use, sense])));
@@ -34,7 +35,7 @@ function* freeStyles(taken) {
 function treeLevels(word, own) {
   const levels = word.levels.map((level) => ({ ...level }));
   const home = levels.findIndex((level) => level.cut === word.cut);
-  if (home < 0) return [{ cut: word.cut, senses: own, home: true }];
+  if (home < 0) return [{ cuts: [], senses: own, home: true }];
   Object.assign(levels[home], { senses: own, home: true });
   const free = freeStyles(new Set(own.map((sense) => sense.style)));
   const ownSense = senseOfEach(own);
@@ -67,7 +68,7 @@ function arrange(word, cut) {
   const analysed = withLooks(analysedSenses(word), analysedSenses(word));
   const { senses, moved, touched } = corrected(word, analysedSenses(word));
   word.tree = treeLevels(word, withLooks(senses, analysed));
-  word.level = word.tree.find((level) => level.cut === cut) ?? word.tree.find((level) => level.home);
+  word.level = word.tree.find((level) => level.cuts.includes(cut)) ?? word.tree.find((level) => level.home);
   word.senses = word.level.senses;
   word.asAnalysed = Boolean(word.level.home) && touched.size === 0;
   const senseOf = senseOfEach(word.senses);

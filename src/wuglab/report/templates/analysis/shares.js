@@ -10,6 +10,7 @@ function sharesPanel(word) {
   const columns = word.periods.map((period, column) => ({ period, column })).filter(({ period }) => totals.has(period));
   const bands = word.asAnalysed && word.shares;
   const point = (column, share) => `${(100 * column) / (word.periods.length - 1)},${100 - 100 * share}`;
+  const ticks = word.periods.map(periodName).join(" ").length < 34 ? word.periods : [word.periods[0], word.periods.at(-1)];
   const panel = (sense) => {
     const counts = groupBy(sense.uses, (use) => use.grouping);
     const band = bands && bands[sense.number];
@@ -24,7 +25,7 @@ function sharesPanel(word) {
         band && svg("polygon", { points: [...edge("low"), ...edge("high").reverse()].join(" "), fill: ink, opacity: 0.2 }),
         svg("polyline", { ...line, "stroke-width": 2, points: columns.map((each) => point(each.column, share(each))).join(" ") }),
         columns.map(dot)),
-      el("div.ends.muted", null, [word.periods[0], word.periods.at(-1)].map((period) => el("span", null, periodName(period)))));
+      el("div.ends.muted", null, ticks.map((period) => el("span", null, periodName(period)))));
   };
   return [
     el("p.muted", null, "The share of each period's uses, from 0 at the bottom to 100% at the top. ", bands && "Bands are 90% intervals."),

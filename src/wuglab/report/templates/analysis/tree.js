@@ -32,13 +32,13 @@ function senseTree(word, change) {
     };
     return el("label.level", null,
       el("span.score", null, el("input", { id: `cut-${number}`, type: "radio", name: "cut", checked: level === word.level ? "" : null, onchange: choose }),
-        el(level.home ? "b" : "span", null, ` ${level.cut.toFixed(2)}`)),
+        el(level.home ? "b" : "span", null, ` ${level.cuts.length > 1 ? range(level.cuts[0], level.cuts.at(-1)) : fixed(level.cut)}`)),
       bar(number),
-      el("span.score", null, counted(level.senses.length - strays, "sense"), strays > 0 && muted(` + ${strays} stray`)),
-      el("span.score.change", null, known(scores.change_graded) && [fixed(scores.change_graded), track(scores.change_graded)], scores.change_binary > 0 && tag(verdict(scores))));
+      el("span.score", null, counted(level.senses.length - strays, "sense"), strays > 0 && [" ", muted(`+ ${strays} stray`)]),
+      el("span.score.change", null, known(scores.change_graded) && [fixed(scores.change_graded), track(scores.change_graded), " "], scores.change_binary > 0 && tag(verdict(scores))));
   };
   const head = el("div.level.head.muted", null, el("span", null, "Cut"),
-    el("span", null, "Sense tree: a higher cut tells finer senses apart. Bold is the cut of this analysis."), el("span"),
+    el("span", null, "Sense tree: a higher cut tells finer senses apart. This analysis cuts at ", word.cut, "."), el("span"),
     el("span", null, known(change.change_graded) && "Graded change"));
   return el("div", { id: "tree", role: "radiogroup", "aria-label": "The cut of the sense tree" }, head, word.tree.map(row));
 }

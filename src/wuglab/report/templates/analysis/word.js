@@ -29,14 +29,15 @@ function facts(word, change) {
   const interval = (key) => known(change[`${key}_low`]) && `90%: ${range(change[`${key}_low`], change[`${key}_high`])}`;
   const [strays, unplaced] = [word.senses.filter(isStray).length, word.uses.filter((use) => !use.sense).length];
   const probability = change.change_binary_probability;
-  const p = known(change.change_p) && `p ${change.change_p < 0.001 ? "" : "= "}${pValue(change.change_p)}`;
+  const p = known(change.change_p) && `p\u00a0${change.change_p <= 0.001 ? "" : "=\u00a0"}${pValue(change.change_p)}`;
   return el("div.facts", null,
     fact("Change in the corpus", fixed(change.corpus_change), [interval("corpus_change"), p].filter(Boolean).join(" · "),
       NEEDS[change.needs] && `${NEEDS[change.needs]} would narrow it`),
+    fact("Distance by the model", fixed(change.text_distance), "between the periods' uses"),
     fact("Graded change", fixed(change.change_graded), interval("change_graded"), "among these uses"),
     fact("Binary change", change.change_binary ? `sense ${verdict(change).replace(" and", ",")}` : verdict(change), known(probability) && `chance of change ${chance(probability)}`),
     !known(change.change_graded) && fact("COMPARE", fixed(change.COMPARE), "low suggests change"),
-    fact("Senses", word.supported ? word.senses.length - strays : null, strays > 0 && `and ${counted(strays, "stray use")}`, senseRange(stats) && `90%: ${senseRange(stats)}`),
+    fact("Senses", word.supported ? word.senses.length - strays : null, senseRange(stats) && `90%: ${senseRange(stats)}`, strays > 0 && `and ${counted(strays, "stray use")}`),
     fact("Expected ARI", fixed(stats.expected_ari), "1 is a perfect match with the true senses"),
     fact("Gold ARI", fixed(stats.gold_ari), `on ${stats.gold_uses} uses`),
     fact("Loss", REPORT.method === "exact" ? stats.loss : null, stats.proven ? "proven optimal" : `lower bound ${fixed(stats.lower_bound)}`),
@@ -45,7 +46,7 @@ function facts(word, change) {
 
 function notices(word, change, lacking) {
   const texts = new Set(reasons(word.stats.note, change.grouping2 && change.note));
-  const doubts = reasons(change.fragile).filter((reason) => !texts.has(reason));
+  const doubts = withoutRepeats(reasons(change.fragile), [...texts]);
   return [
     lacking.length > 0 && `the link asks for what this word does not have: ${lacking.join(", ")}`,
     word.stats.model_labelled && "model-labelled: no person judged this word, so its senses and change are a model's guess, without probabilities",
@@ -73,8 +74,8 @@ function changeTable(word, chosen) {
   return table([
     { name: "Periods", kind: "name", show: link },
     ...CHANGE_COLUMNS,
-    numberColumn("EARLIER", "EARLIER", "The mean weight inside the earlier period"),
-    numberColumn("LATER", "LATER", "The mean weight inside the later period"),
+    meanColumn("EARLIER", "The mean weight inside the earlier period"),
+    meanColumn("LATER", "The mean weight inside the later period"),
     REMARKS,
   ], word.changes.map((change) => ({ ...shownChange(word, change), chosen: word.changes.length > 1 && change === chosen })), linkedRow);
 }
@@ -108,17 +109,17 @@ function showWord(number) {
   };
   const { element, open, lacking, bySense } = explorer(word, renewTools);
   if (asked.has("from") && !wanted) lacking.push(`periods “${asked.get("from")}” and “${asked.get("to")}”`);
-  if (asked.has("cut") && word.level.cut !== Number(asked.get("cut"))) lacking.push(`cut ${asked.get("cut")}`);
+  if (asked.has("cut") && !word.level.cuts.includes(Number(asked.get("cut")))) lacking.push(`cut ${asked.get("cut")}`);
   const hasSenses = word.senses.length > 0;
   fill(byId("word-view"),
     wordHeading(word, number, chosen),
     facts(word, change),
     notices(word, word.level.home ? change : chosen, lacking),
-    hasSenses && word.tree.length > 1 && senseTree(word, chosen),
+    hasSenses && known(word.cut) && senseTree(word, chosen),
     provisional(word),
     element,
     hasSenses && [el("h3", null, "Sense frequencies"), word.periods.length > 2 && sharesPanel(word), frequencies(word, change)],
-    change.grouping2 && [el("h3", null, "Change"), changeTable(word, chosen)],
     hasSenses && [el("h3", null, "The uses of each sense"), senseCards(word, change, open, bySense)],
+    change.grouping2 && [el("h3", null, "Change"), changeTable(word, chosen)],
     word.pairs.length > 0 && [el("h3", null, "Conflicting judgments"), conflictLists(word, open)]);
 }

@@ -1,0 +1,145 @@
+"""The sense tree, change in the corpus, shares over time and model-labelled words in the report."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import wuglab
+from wuglab import Dataset, Use, Word
+from wuglab.cli import main
+from wuglab.report.analysis import save_analysis
+from wuglab.report.analysis_figures import change_figure, graph_figure, shares_figure
+
+TEXTS = {"plant": "a graft on the apple tree", "skin": "a graft from the surgeon", "bribe": "a graft scandal"}
+KINDS = ["plant"] * 9 + ["bribe"] * 4 + ["skin"] * 8 + ["bribe"] * 4 + ["odd", "odder"]
+PERIODS = ["1"] * 13 + ["2"] * 14
+
+
+def uses(periods):
+    return [
+        Use(f"u{n:02}", period, f"{TEXTS.get(kind, 'a graft')} {'xyz'[n % 3] * (n + 1)}", (2, 7))
+        for n, (kind, period) in enumerate(zip(KINDS, periods))
+    ]
+
+
+def graft(periods=PERIODS):
+    """Plant and skin grafts are closely related, so only a high cut shows the change."""
+    rows = [
+        (f"u{a:02}", f"u{b:02}", who, 4 if one == other else 3 if {one, other} == {"plant", "skin"} else 1)
+        for (a, one), (b, other) in combinations(enumerate(KINDS), 2)
+        for who in "xy"
+    ]
+    return Word.from_judgments(rows, uses(periods), "graft")
+
+
+@pytest.fixture(scope="module")
+def analysis():
+    return wuglab.analyze(graft())
+
+
+@pytest.fixture(scope="module")
+def address(analysis, tmp_path_factory):
+    return save_analysis(analysis, tmp_path_factory.mktemp("tree")).as_uri()
+
+
+def fact(page, name):
+    return page.inner_text(f".facts div:has(span:text-is('{name}'))")
+
+
+def test_each_cut_shows_its_senses_and_change(analysis, address, offline):
+    levels = analysis.senses["graft"].tree.levels
+    for level in levels:
+        offline.goto(f"{address}#word/graft?cut={level.cut}")
+        offline.reload()
+        assert f"{level.change:.2f}" in fact(offline, "Graded change")
+        assert f"{level.change:.2f}" in offline.inner_text(".level:has(:checked)")
+        assert offline.locator("#legend button:has-text('sense')").count() == (level.sizes > 1).sum()
+    assert offline.locator("label.level").count() == len({level.assignment.tobytes() for level in levels}) > 1
+    offline.check(".level:has(> span > b) input")
+    assert "cut=" not in offline.url and "probable" in offline.inner_text("#reader")
+    offline.check("label.level input >> nth=-1")
+    assert "--cut" in offline.inner_text("#tree + .notice") and "probable" not in offline.inner_text(
+        "#reader"
+    )
+    assert "sense 0, branch 2" in offline.inner_text("#legend")
+    assert "surgeon" in offline.inner_text(".card:has(h4:has-text('branch 2')) .keywords")
+
+
+def test_a_branch_can_be_split_off(analysis, address, offline, tmp_path):
+    offline.goto(f"{address}#word/graft")
+    offline.select_option("#split-0", label=offline.inner_text("#split-0 option:has-text('8 uses')"))
+    with offline.expect_download() as saved:
+        offline.click("#save-corrections")
+    result = wuglab.analyze(graft(), seed=3, corrections=saved.value.path())
+    assert result.senses["graft"].sizes.tolist() == [9, 8, 8, 1, 1]
+    assert result.groupings.corpus_change_low[0] > analysis.groupings.corpus_change_high[0]
+    assert result.groupings.change_p[0] < 0.05
+    offline.goto(save_analysis(result, tmp_path).as_uri() + "#word/graft")
+    assert "3 senses" in offline.inner_text(".level:has(:checked)")
+
+
+def test_stray_uses_are_counted_and_drawn_apart(analysis, address, offline):
+    offline.goto(address)
+    assert "+ 2 stray" in offline.inner_text("#overview")
+    offline.click("#overview a")
+    assert fact(offline, "Senses").split()[1] == "2" and "2 stray uses" in fact(offline, "Senses")
+    assert offline.locator("#legend button").all_inner_texts() == ["sense 0", "sense 1", "2 stray uses"]
+    legend = graph_figure(graft(), analysis.senses["graft"]).legends[0]
+    labels = [text.get_text() for text in legend.get_texts()]
+    assert labels[-2:] == ["sense 1: scandal (8)", "stray uses (2)"]
+
+
+def test_change_in_the_corpus_comes_first(analysis, address, offline):
+    row = analysis.groupings.iloc[0]
+    interval = f"{row.corpus_change_low:.2f}–{row.corpus_change_high:.2f}"
+    offline.goto(address)
+    assert offline.locator("#overview th").all_inner_texts()[:3] == ["Word", "Change in the corpus", "p"]
+    assert "earliest first: 1, 2" in offline.inner_text("#period-order")
+    first = offline.inner_text("#overview td >> nth=1")
+    offline.click("#overview a")
+    for text in (first, offline.inner_text(".facts div >> nth=0")):
+        assert interval in text and f"more {row.needs} would" in text
+    axes = change_figure(analysis).axes[0]
+    assert axes.lines[0].get_xdata().tolist() == [row.corpus_change]
+    assert axes.collections[0].get_segments()[0][:, 0].tolist() == [
+        row.corpus_change_low,
+        row.corpus_change_high,
+    ]
+
+
+def test_bands_are_wider_where_a_period_has_fewer_uses(tmp_path, offline):
+    word = graft("".join("3" if n in (0, 9) else "12"[n % 2] for n in range(len(KINDS))))
+    result = wuglab.analyze(word)
+    offline.goto(save_analysis(result, tmp_path).as_uri() + "#word/graft")
+    corners = [point.split(",") for point in offline.get_attribute("#shares polygon", "points").split()]
+    low, high = (1 - np.array(corners, float)[:, 1] / 100).reshape(2, 3)
+    width = high[::-1] - low
+    assert width[2] > 1.5 * width[:2].max() > 0
+    axes = shares_figure(word, result.senses["graft"]).axes[0]
+    assert axes.lines[0].get_ydata()[2] == pytest.approx(0.5, abs=0.05)
+    assert axes.collections[0].get_paths()[0].vertices[:, 1].min() == pytest.approx(low.min(), abs=0.002)
+
+
+def test_without_judgments_the_senses_are_marked_and_have_no_probabilities(tmp_path, offline):
+    wuglab.save(Dataset([Word.from_uses(uses(PERIODS), "graft")]), tmp_path / "data")
+    rows = [(f"u{a:02}", f"u{b:02}", 1.0 * (x == y)) for (a, x), (b, y) in combinations(enumerate(KINDS), 2)]
+    pd.DataFrame(rows, columns=["identifier1", "identifier2", "score"]).to_csv(
+        tmp_path / "scores.csv", index=False
+    )
+    options = ["--machine-scores", str(tmp_path / "scores.csv"), "--figures", "svg"]
+    main(["analyze", str(tmp_path / "data"), "--out", str(tmp_path / "out"), *options])
+    offline.goto((tmp_path / "out/report.html").as_uri())
+    assert offline.inner_text("#overview .tag.warn") == "model-labelled"
+    offline.click("#overview a")
+    offline.click("#reader .pick")
+    text = offline.inner_text("#word-view")
+    assert "Model-labelled" in text and "sense 1" in text and offline.is_visible("#tree")
+    assert not [word for word in ("probable", "90%", "chance", "in doubt") if word in text]
+    for name in ("change", "graph-graft", "senses-graft"):
+        assert "model-labelled" in (tmp_path / f"out/figures/{name}.svg").read_text("utf-8")
+    offline.click("nav >> text=Annotators")
+    offline.wait_for_selector("text=No person has judged")
+    main(["release", str(tmp_path / "data"), "--out", str(tmp_path / "release"), *options[:2]])
+    assert "model-labelled" in (tmp_path / "release/README.md").read_text("utf-8")
