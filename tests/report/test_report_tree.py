@@ -3,7 +3,6 @@
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import wuglab
@@ -124,11 +123,9 @@ def test_bands_are_wider_where_a_period_has_fewer_uses(tmp_path, offline):
 
 def test_without_judgments_the_senses_are_marked_and_have_no_probabilities(tmp_path, offline):
     wuglab.save(Dataset([Word.from_uses(uses(PERIODS), "graft")]), tmp_path / "data")
-    rows = [(f"u{a:02}", f"u{b:02}", 1.0 * (x == y)) for (a, x), (b, y) in combinations(enumerate(KINDS), 2)]
-    pd.DataFrame(rows, columns=["identifier1", "identifier2", "score"]).to_csv(
-        tmp_path / "scores.csv", index=False
-    )
-    options = ["--machine-scores", str(tmp_path / "scores.csv"), "--figures", "svg"]
+    vectors = np.eye(5)[np.unique(KINDS, return_inverse=True)[1]]
+    np.savez(tmp_path / "own.npz", identifier=[use.identifier for use in uses(PERIODS)], vectors=vectors)
+    options = ["--embeddings", str(tmp_path / "own.npz"), "--figures", "svg"]
     main(["analyze", str(tmp_path / "data"), "--out", str(tmp_path / "out"), *options])
     offline.goto((tmp_path / "out/report.html").as_uri())
     assert offline.inner_text("#overview .tag.warn") == "model-labelled"

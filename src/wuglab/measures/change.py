@@ -23,7 +23,8 @@ def sense_frequencies(labels: Ints | Labels, members: Bools, senses: int) -> Int
 def jensen_shannon(one: Floats | Ints, other: Floats | Ints, base: float = 2) -> Floats:
     """The Jensen-Shannon divergence between two lists of frequencies."""
     shares = np.stack([side / side.sum(-1, keepdims=True) for side in np.broadcast_arrays(one, other)])
-    ratio = np.divide(shares, shares.mean(0), out=np.ones_like(shares), where=shares > 0)
+    # Drawn shares can be so small that their mean rounds to 0.
+    ratio = np.divide(shares, shares.mean(0), out=np.ones_like(shares), where=shares > 1e-300)
     return np.maximum((shares * np.log(ratio)).sum(-1).mean(0) / np.log(base), 0)
 
 

@@ -129,7 +129,8 @@ def _methods(analysis: Analysis) -> Iterator[str]:
             f"{changes.change_binary.sum()} of {counted(len(changes), 'word')} gained or lost a sense."
         )
     if len(tested := analysis.first_to_last.get("change_p", pd.Series()).dropna()):
-        yield f"In a permutation test, the periods differed at p < 0.05 for {(tested < 0.05).sum()} of {len(tested)}."
+        found = f"{(tested < 0.05).sum()} of {len(tested)}"
+        yield f"In a permutation test, the periods differed at p < 0.05 for {found}."
 
 
 def _first_scale(analysis: Analysis) -> Scale:

@@ -77,7 +77,7 @@ function changeTable(word, chosen) {
     meanColumn("EARLIER", "The mean weight inside the earlier period"),
     meanColumn("LATER", "The mean weight inside the later period"),
     REMARKS,
-  ], word.changes.map((change) => ({ ...shownChange(word, change), chosen: word.changes.length > 1 && change === chosen })), linkedRow);
+  ], word.changes.map((change) => ({ ...shownChange(word, change), model_labelled: word.stats.model_labelled, chosen: word.changes.length > 1 && change === chosen })), linkedRow);
 }
 
 function wordHeading(word, number, chosen) {
