@@ -1,12 +1,13 @@
 """Which annotators stand out, by one rule and with the evidence for it."""
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wuglab.data.display import counted
-from wuglab.study.live.people import CAREFUL, CARELESS
+from wuglab.study.live import reliability
 
 FEW_SHARED = 30
 AGREEMENT_GAP = 0.2
@@ -26,12 +27,22 @@ _TOO_EARLY, _USUAL = ("too little evidence", ""), ("like the others", "")
 
 
 def _by_reliability(person: Any, others: pd.DataFrame) -> tuple[str, str]:
-    if person.careless_probability >= CARELESS:
-        return "probably careless", (
-            f"of {counted(person.judgments, 'judgment')}, about {1 - person.reliability:.0%} look random "
-            f"(90% interval {1 - person.reliability_high:.0%} to {1 - person.reliability_low:.0%})"
-        )
-    if person.careless_probability > CAREFUL:
+    """By the rule of a live study's dashboard."""
+    own, rest = (
+        Counter(counts.filter(regex="^judgment_").to_dict())
+        for counts in (person, others.sum(numeric_only=True))
+    )
+    if own.total() < reliability.FEWEST_ANSWERS:
+        return _TOO_EARLY
+    estimate, low, high = person.reliability, person.reliability_low, person.reliability_high
+    monotonous, judgments = reliability.is_monotonous(own, rest), counted(person.judgments, "judgment")
+    verdict = reliability.Reliability(estimate, low, high, person.careless_probability, monotonous).verdict
+    if verdict == reliability.CARELESS:
+        interval = f"90% interval {1 - high:.0%} to {1 - low:.0%}"
+        return verdict, f"of {judgments}, about {1 - estimate:.0%} look random ({interval})"
+    if verdict == reliability.MONOTONOUS:
+        return verdict, f"of {judgments}, {max(own.values()):,} are the same answer"
+    if verdict == reliability.TOO_EARLY:
         return _TOO_EARLY
     return _by_shift(-person.strictness, person.judgments, "judgment", others)
 

@@ -55,11 +55,11 @@ def reliabilities(dataset: Dataset, clusterer: Clusterer) -> dict[str, Reliabili
         for name in known:
             one = panel.annotators[name]
             shares = one.reliability, one.reliability_low, one.reliability_high
-            monotonous = _is_monotonous(answers[name], everyone - answers[name])
+            monotonous = is_monotonous(answers[name], everyone - answers[name])
             found[name] = Reliability(*shares, one.careless_probability, monotonous)
     return found
 
 
-def _is_monotonous(own: Counter[float], others: Counter[float]) -> bool:
+def is_monotonous(own: Counter[float], others: Counter[float]) -> bool:
     ((answer, times),) = own.most_common(1)
     return times >= _OWN_SHARE * own.total() and others[answer] < _OTHERS_SHARE * others.total()
