@@ -1,5 +1,6 @@
 import itertools
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,12 +8,21 @@ import pandas as pd
 import pytest
 
 import wuglab
-from wuglab.analysis.check import hold_out, link_prediction, link_scores, predictive_check, sampled_weights
+from wuglab.analysis.check import (
+    check,
+    hold_out,
+    link_prediction,
+    link_scores,
+    predictive_check,
+    sampled_weights,
+)
+from wuglab.arrays import pair_keys
 from wuglab.blocks import BlockModel
 from wuglab.blocks.description import MAX_BLOCKS
 from wuglab.cli import main
 from wuglab.formats import read_clusters
 from wuglab.report.blocks_figures import block_look, predictive_figure
+from wuglab.seeds import stream
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "data"
 
@@ -125,3 +135,18 @@ def test_drawn_graphs_follow_the_model_however_they_are_batched(monkeypatch):
         _, observed, low, high, _ = predictive_check(word, model, 0)[2]
         assert observed == pytest.approx(word.graph.edges.weight.var())
         assert low < 3 * 0.7 * 0.3 < high < low + 0.2
+
+
+def test_hidden_pairs_cannot_reach_the_predictions(monkeypatch):
+    word = wuglab.load(EXAMPLES, words=["bank"])["bank"]
+    _, held = hold_out(word, 0.2, stream(0, "hold out", "bank", 0))
+    rows, size = word.judgments, len(word.ids)
+    hidden = np.isin(pair_keys(rows.first, rows.second, size), pair_keys(held.first, held.second, size))
+    flipped = word.with_judgments(replace(rows, value=np.where(hidden, 5 - rows.value, rows.value)))
+    predictions = []
+    monkeypatch.setattr(
+        "wuglab.analysis.check.link_scores", lambda _, p, __: predictions.append(p) or (0, 0, 0)
+    )
+    found = [check(one, share=0.2, jobs=1) for one in (word, flipped)]
+    assert len(predictions) == 8 and np.array_equal(predictions[:4], predictions[4:])
+    assert found[0].fits["bank"]["default"].labels == wuglab.fit(word).labels

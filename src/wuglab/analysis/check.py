@@ -13,20 +13,24 @@ from scipy.sparse import csr_array
 from wuglab.analysis.partitions import Source, as_dataset
 from wuglab.arrays import Floats, Ints, pair_keys
 from wuglab.blocks.families import Coding
-from wuglab.blocks.model import BlockModel, fit
+from wuglab.blocks.model import HEAT_PATIENCE, BlockModel, fit_blocks, with_ensemble
 from wuglab.clustering import cluster
+from wuglab.clustering.bayes import Bayes
 from wuglab.data import Dataset, Edges, Word
 from wuglab.errors import require, unknown
 from wuglab.formats.output import Output
 from wuglab.measures.partitions import adjusted_rand, matching_accuracy
 from wuglab.parallel import Progress, map_threads
 from wuglab.seeds import stream
+from wuglab.senses.posterior import Posterior
 
 BLOCK_MODELS: dict[str, dict[str, Any]] = {
     "paper": {"family": "binomial", "coding": "doubled"},
     "default": {},
 }
 MODELS = ("overall", *BLOCK_MODELS, "bayes")
+# Predictions settle long before the intervals do for which `analyze` runs longer chains.
+SENSE_MODEL = Bayes(chains=2, retries=0)
 SCORES = ["log_loss", "ime", "ime_median"]
 STATISTICS = ("related_between", "unrelated_inside", "weight_variance", "use_spread")
 REPLICATES = 200
@@ -42,7 +46,7 @@ Row = tuple[Any, ...]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Checks:
-    """`fits` holds the block models fitted to all pairs, by word and model. The tables are per word."""
+    """`fits` holds the blocks that `fit` finds from all pairs, by word and model. The tables are per word."""
 
     dataset: Dataset
     fits: Mapping[str, Mapping[str, BlockModel]]
@@ -115,12 +119,16 @@ def check(
     require(repeats >= 1, "repeats must be at least 1")
 
     def one_word(word: Word) -> tuple[dict[str, BlockModel], dict[str, list[Row]]]:
-        fits = {name: fit(word, seed=seed, **BLOCK_MODELS[name]) for name in models if name in BLOCK_MODELS}
+        fits = {
+            name: fit_blocks(word, seed=seed, **BLOCK_MODELS[name]) for name in models if name in BLOCK_MODELS
+        }
         partitions = {name: model.assignment for name, model in fits.items()}
-        for method in ["bayes", "correlation"] if "bayes" in models else ["correlation"]:
-            partitions[method] = cluster(word, method, seed).assignment
+        links, posterior = _hidden_pairs(word, models, share, repeats, seed)
+        if "bayes" in models:  # its chains go on, now with the hidden pairs
+            partitions["bayes"] = SENSE_MODEL.sample(word, stream(seed, "cluster"), posterior).assignment
+        partitions["correlation"] = cluster(word, "correlation", seed).assignment
         return fits, {
-            "links": link_prediction(word, models, share, repeats, seed),
+            "links": links,
             "predictive": [(name, *row) for name in fits for row in predictive_check(word, fits[name], seed)],
             "agreement": _agreement(word, partitions),
         }
@@ -147,13 +155,24 @@ def hold_out(word: Word, share: float, rng: np.random.Generator) -> tuple[Word, 
 
 def link_prediction(word: Word, models: Sequence[str], share: float, repeats: int, seed: int) -> list[Row]:
     """Rows of (model, repeat, pairs, *SCORES). All models are tested on the same pairs."""
-    rows = []
+    return _hidden_pairs(word, models, share, repeats, seed)[0]
+
+
+def _hidden_pairs(
+    word: Word, models: Sequence[str], share: float, repeats: int, seed: int
+) -> tuple[list[Row], Posterior | None]:
+    """The rows of `link_prediction`, and the sense model's last posterior."""
+    rows, posterior = [], None
     for repeat in range(repeats if len(word.graph.edges.pair) > 1 else 0):
         rest, held = hold_out(word, share, stream(seed, "hold out", word.name, repeat))
         for model in models:
-            predicted = _predictor(rest, model, seed)(held.first, held.second)
+            if model == "bayes":
+                posterior = SENSE_MODEL.sample(rest, stream(seed, "cluster"))
+                predicted = posterior.predict(held.first, held.second)
+            else:
+                predicted = _predictor(rest, model, seed)(held.first, held.second)
             rows.append((model, repeat, len(held.pair), *link_scores(word, predicted, held.weight)))
-    return rows
+    return rows, posterior
 
 
 def link_scores(word: Word, predicted: Floats, weights: Floats) -> tuple[float, float, float]:
@@ -168,10 +187,11 @@ def link_scores(word: Word, predicted: Floats, weights: Floats) -> tuple[float, 
 
 
 def _predictor(word: Word, model: str, seed: int) -> Callable[[Ints, Ints], Floats]:
+    if model == "default":  # its blocks only start the sampling, so a short search predicts as well
+        start = fit_blocks(word, "categorical", seed=seed, patience=HEAT_PATIENCE)
+        return with_ensemble(word, start, seed).predict_indexes
     if model in BLOCK_MODELS:
-        return fit(word, seed=seed, **BLOCK_MODELS[model]).predict_indexes
-    if model == "bayes" and (posterior := cluster(word, "bayes", seed).posterior):
-        return posterior.predict
+        return fit_blocks(word, seed=seed, **BLOCK_MODELS[model]).predict_indexes
     counts = Coding("scale", word.scale).shares(word.graph.edges.weight).sum(0) + 0.5
     return lambda first, second: np.tile(counts / counts.sum(), (len(first), 1))
 

@@ -1,7 +1,7 @@
 """A fitted block model: its blocks, their distributions and its predictions."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from operator import itemgetter
 from os import PathLike
@@ -147,19 +147,31 @@ def fit(word: Word, family: str | None = None, coding: str = "scale", seed: int 
     (4,)
     """
     require(isinstance(word, Word), 'fit takes one Word, such as data["plane"]')
+    model = fit_blocks(word, family, coding, seed)
+    return model if family else with_ensemble(word, model, seed)
+
+
+def fit_blocks(
+    word: Word, family: str | None = None, coding: str = "scale", seed: int = 0, patience: int | None = None
+) -> BlockModel:
+    """`fit` without the samples that the default model predicts from."""
     check_model(family, coding)
     graph, edges = CodedGraph(word, coding), word.graph.edges
-    found = {family: graph.minimise(family, stream(seed, "fit", family))} if family else _race(graph, seed)
+    if family:
+        found = {family: graph.minimise(family, stream(seed, "fit", family), patience=patience)}
+    else:
+        found = _race(graph, seed)
     lengths = {name: length for name, (_, length) in found.items()}
     best = min(lengths, key=lengths.__getitem__)
     labels = number_by_size(found[best][0])
     shares = graph.coding.shares(edges.weight)
     counts = cell_counts(labels.max(initial=-1) + 1, labels[edges.first], labels[edges.second], shares)
     observed, fitted = map(graph.coding.on_scale, (counts, fitted_curves(best, counts)))
-    ensemble = None if family else sample_ensemble(word, labels, stream(seed, "ensemble"))
-    return BlockModel(
-        word.name, word.ids, word.scale, best, coding, lengths, labels, observed, fitted, ensemble
-    )
+    return BlockModel(word.name, word.ids, word.scale, best, coding, lengths, labels, observed, fitted)
+
+
+def with_ensemble(word: Word, model: BlockModel, seed: int) -> BlockModel:
+    return replace(model, ensemble=sample_ensemble(word, model.assignment, stream(seed, "ensemble")))
 
 
 def _race(graph: CodedGraph, seed: int) -> dict[str, tuple[Ints, float]]:
