@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 import wuglab
 from wuglab import Dataset, Use, Word
@@ -140,3 +141,29 @@ def test_without_judgments_the_senses_are_marked_and_have_no_probabilities(tmp_p
     offline.wait_for_selector("text=No person has judged")
     main(["release", str(tmp_path / "data"), "--out", str(tmp_path / "release"), *options[:2]])
     assert "model-labelled" in (tmp_path / "release/README.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_run_of_corrections_gives_analyze_the_senses_on_the_page(seed, tmp_path, offline):
+    word, rng = graft("123" * 9), np.random.default_rng(seed)
+    offline.goto(save_analysis(wuglab.analyze(word), tmp_path).as_uri() + "#word/graft")
+    for step in range(8):
+        offline.evaluate("use => { remember({ use }); redraw(); }", rng.choice(word.ids))
+        menus = offline.locator(("#move", ".card select", ".card input")[step % 3]).all()
+        menu = menus[rng.integers(len(menus))]
+        if step % 3 == 2:
+            menu.fill(f"name {step}")
+            menu.press("Enter")
+        else:
+            menu.select_option(index=int(rng.integers(1, menu.locator("option").count())))
+        offline.evaluate("new Promise((done) => setTimeout(done))")
+    shown = offline.evaluate(
+        "document.querySelector('canvas').graph.scene.uses.map(({ sense }) => [sense.number, sense.name])"
+    )
+    with offline.expect_download() as saved:
+        offline.click("#save-corrections")
+    table = wuglab.analyze(word, corrections=saved.value.path()).clusters["graft"]
+    assert adjusted_rand_score(table.cluster, [number for number, _ in shown]) == 1
+    assert table.name.tolist() == [name for _, name in shown]
+    offline.check("label.level input >> nth=-1")
+    assert offline.locator("#shares figure").count() > 0 == offline.locator("#shares polygon").count()

@@ -8,12 +8,12 @@ function svg(name, attributes, ...children) {
 function sharesPanel(word) {
   const totals = groupBy(word.uses.filter((use) => use.sense), (use) => use.grouping);
   const columns = word.periods.map((period, column) => ({ period, column })).filter(({ period }) => totals.has(period));
-  const bands = word.asAnalysed && word.shares;
+  const bands = word.asAnalysed ? word.shares : undefined;
   const point = (column, share) => `${(100 * column) / (word.periods.length - 1)},${100 - 100 * share}`;
   const ticks = word.periods.map(periodName).join(" ").length < 34 ? word.periods : [word.periods[0], word.periods.at(-1)];
   const panel = (sense) => {
     const counts = groupBy(sense.uses, (use) => use.grouping);
-    const band = bands && bands[sense.number];
+    const band = bands?.[sense.number];
     const share = ({ period, column }) => band?.share[column] ?? (counts.get(period)?.length ?? 0) / totals.get(period).length;
     const edge = (side) => columns.map(({ column }) => point(column, band[side][column]));
     const ink = colour(sense.style);
