@@ -19,11 +19,12 @@ _CANDIDATES = 200
 
 
 class Pairs:
-    name, item, source = "pairs", "judged pair", "the median of the annotators"
+    name, item = "pairs", "judged pair"
 
     def __init__(self, dataset: Dataset):
         self.dataset = dataset
-        self.scale = next(iter(dataset.values())).scale
+        first = next(iter(dataset.values()))
+        self.scale, self.source = first.scale, f"the {first.weights} of the annotators"
         self.weighted = [~np.isnan(word.graph.weight) for word in dataset.values()]
         self.word = np.repeat(np.arange(len(dataset)), [kept.sum() for kept in self.weighted])
         self.truth = self._joined([word.graph.weight for word in dataset.values()])

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from wuglab.analysis.partitions import find_senses
 from wuglab.analysis.result import Analysis, analyze
 from wuglab.arrays import Ints
 from wuglab.clustering import DEFAULT_CLUSTERER, Senses
@@ -15,6 +16,7 @@ from wuglab.errors import require, unknown
 from wuglab.formats.change_scores import CHANGE_COLUMNS, read_published_change
 from wuglab.formats.files import is_table
 from wuglab.formats.labels import read_named_clusters
+from wuglab.senses.support import Support
 
 REFERENCES = ("release", "gold", "wuglab")
 OURS = f"the senses that wuglab finds (method {DEFAULT_CLUSTERER})"
@@ -41,7 +43,9 @@ class Reference:
         if gold and self.wanted != "wuglab":
             return "the gold senses", gold
         require(self.wanted != "gold", "the data have no gold senses to be the reference")
-        return OURS, {name: found.assignment for name, found in _supported(self._ours).items()}
+        return OURS, {
+            name: found.assignment for name, found in _supported(self.dataset, self._ours.senses).items()
+        }
 
     @cached_property
     def change(self) -> tuple[str, pd.DataFrame]:
@@ -55,20 +59,28 @@ class Reference:
 
     @property
     def half_senses(self) -> list[dict[str, Senses]]:
-        return [_supported(half) for half in self._halves(DEFAULT_CLUSTERER)]
+        # Only the partitions are read, and short chains find those nearly as well.
+        quick = {"chains": 2, "retries": 0}
+        found = (
+            find_senses(half, "bayes", None, self.seed, self.jobs, None, quick)[1] for half in self._halves
+        )
+        return [_supported(half, senses) for half, senses in zip(self._halves, found)]
 
     @property
     def half_change(self) -> list[pd.DataFrame]:
         # Unlike the senses of thin graphs, the order of the words is as good from the fast method.
-        return [_first_to_last(half) for half in self._halves("correlation")]
+        return [
+            _first_to_last(analyze(half, "correlation", seed=self.seed, jobs=self.jobs))
+            for half in self._halves
+        ]
 
     @cached_property
     def _ours(self) -> Analysis:
         return analyze(self.dataset, seed=self.seed, jobs=self.jobs)
 
-    def _halves(self, method: str) -> list[Analysis]:
-        halves = zip(*map(_split_annotators, self.dataset.values()))
-        return [analyze(Dataset(words), method, seed=self.seed, jobs=self.jobs) for words in halves]
+    @cached_property
+    def _halves(self) -> list[Dataset]:
+        return [Dataset(words) for words in zip(*map(_split_annotators, self.dataset.values()))]
 
     def _change_of(self, labels: Mapping[str, Ints]) -> pd.DataFrame:
         given = {name: labels.get(name, np.full(len(word.ids), -1)) for name, word in self.dataset.items()}
@@ -94,12 +106,8 @@ def _gold_labels(word: Word) -> Ints:
     return np.array([numbers.get(word.gold.get(identifier, ""), -1) for identifier in word.ids], np.int64)
 
 
-def _supported(analysis: Analysis) -> dict[str, Senses]:
-    return {
-        name: found
-        for (name, found), kept in zip(analysis.senses.items(), analysis.stats.senses.notna())
-        if kept
-    }
+def _supported(dataset: Dataset, senses: Mapping[str, Senses]) -> dict[str, Senses]:
+    return {name: senses[name] for name, word in dataset.items() if not Support.of(word).problem}
 
 
 def _first_to_last(analysis: Analysis) -> pd.DataFrame:

@@ -38,7 +38,7 @@ function shownChange(word, change) {
 function verdict(row) {
   if (!known(row.change_binary)) return "";
   const events = [row.change_binary_gain && "gained", row.change_binary_loss && "lost"].filter(Boolean);
-  return events.join(" and ") || "none";
+  return events.join(", ") || "none";
 }
 
 function scoreColumn(name, key, help, drawn, remark = () => null) {

@@ -22,6 +22,7 @@ function withLooks(senses, analysed) {
   for (const sense of senses) {
     const keeps = analysed[sense.number] && !isStray(analysed[sense.number]);
     sense.style = isStray(sense) ? STRAY : keeps ? sense.number : free.next().value;
+    sense.named = Boolean(sense.name);
     sense.title = sense.name || (isStray(sense) ? "stray use" : `sense ${sense.number}`);
   }
   return senses;
@@ -41,7 +42,7 @@ function treeLevels(word, own) {
   const ownSense = senseOfEach(own);
   const grow = (level, last) => {
     const lastSense = senseOfEach(last.senses);
-    const [styles, branches] = [new Set([STRAY, undefined]), new Map()];
+    const [styles, branches] = [new Set([STRAY, undefined]), []];
     const groups = groupBy(word.uses.filter((use) => level.labels[use.index] >= 0), (use) => level.labels[use.index]);
     level.senses = largestFirst(groups).map(([label, uses]) => {
       const sense = { uses, keywords: level.keywords[label] ?? [], style: STRAY, title: "stray use" };
@@ -52,11 +53,15 @@ function treeLevels(word, own) {
       sense.style = styles.has(inherited) ? free.next().value : inherited;
       styles.add(sense.style);
       const parent = within[0]?.[0];
+      sense.named = parent?.named;
       if (!parent) sense.title = "stray uses, joined";
       else if (level.cut < word.cut || uses.length >= parent.uses.length) sense.title = (whole.length ? whole : [parent]).map((each) => each.title).join(" + ");
-      else sense.title = `${parent.title}, branch ${branches.set(parent, (branches.get(parent) ?? 0) + 1).get(parent)}`;
+      else branches.push([parent, sense]);
       return sense;
     });
+    for (const [parent, parts] of groupBy(branches, ([parent]) => parent)) {
+      parts.forEach(([, sense], number) => (sense.title = parts.length > 1 ? `${parent.title}, branch ${number + 1}` : parent.title));
+    }
   };
   for (let finer = home + 1; finer < levels.length; finer++) grow(levels[finer], levels[finer - 1]);
   for (let coarser = home - 1; coarser >= 0; coarser--) grow(levels[coarser], levels[coarser + 1]);

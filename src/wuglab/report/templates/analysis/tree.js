@@ -17,7 +17,7 @@ function senseTree(word, change) {
       else runs.push({ sense, size: 1 });
     }
     const block = ({ sense, size }) => {
-      const text = sense && (sense.name || sense.keywords.slice(0, 3).join(", ") || sense.title);
+      const text = sense && (sense.named ? sense.title : sense.keywords.slice(0, 3).join(", ") || sense.title);
       const style = `width: ${(100 * size) / ordered.length}%; --sense: ${colour(sense?.style ?? STRAY)}`;
       return el("span", { style, title: sense ? describeSense(sense) : counted(size, "stray use") }, size > 0.04 * ordered.length && el("bdi", null, text));
     };

@@ -35,10 +35,10 @@ function facts(word, change) {
       NEEDS[change.needs] && `${NEEDS[change.needs]} would narrow it`),
     fact("Distance by the model", fixed(change.text_distance), "between the periods' uses"),
     fact("Graded change", fixed(change.change_graded), interval("change_graded"), "among these uses"),
-    fact("Binary change", change.change_binary ? `sense ${verdict(change).replace(" and", ",")}` : verdict(change), known(probability) && `chance of change ${chance(probability)}`),
+    fact("Binary change", change.change_binary ? `sense ${verdict(change)}` : verdict(change), known(probability) && `change: ${chance(probability)} likely`),
     !known(change.change_graded) && fact("COMPARE", fixed(change.COMPARE), "low suggests change"),
     fact("Senses", word.supported ? word.senses.length - strays : null, senseRange(stats) && `90%: ${senseRange(stats)}`, strays > 0 && `and ${counted(strays, "stray use")}`),
-    fact("Expected ARI", fixed(stats.expected_ari), "1 is a perfect match with the true senses"),
+    fact("Expected ARI", fixed(stats.expected_ari), "1 is perfect"),
     fact("Gold ARI", fixed(stats.gold_ari), `on ${stats.gold_uses} uses`),
     fact("Loss", REPORT.method === "exact" ? stats.loss : null, stats.proven ? "proven optimal" : `lower bound ${fixed(stats.lower_bound)}`),
     fact("Uses", whole(word.uses.length), word.supported && unplaced > 0 && `${unplaced} without a sense`, counted(word.pairs.length, "judged pair")));
