@@ -66,3 +66,9 @@ def test_repeats_unplaced_uses_and_missing_texts_give_nothing():
     assert keywords(Word.from_uses(["a", "b"]), [0, 1]) == {0: [], 1: []}
     with pytest.raises(InputError, match="one label"):
         keywords(word, [0])
+
+
+def test_neighbouring_sentences_lend_no_keywords():
+    texts = ["A bank loan. Rivers", "A bank loan fee. Rivers", "A bank of sand. No", "A bank sand dune. Yes"]
+    uses = [Use(str(i), "", text, (2, 6), (0, text.index("."))) for i, text in enumerate(texts)]
+    assert keywords(Word.from_uses(uses), [0, 0, 1, 1]) == {0: ["loan"], 1: ["sand"]}

@@ -110,8 +110,11 @@ def _near(use: Use) -> tuple[str, ...]:
     if not use.target:
         return tuple(words_of(use.context))
     start, end = use.target
-    before = use.context[max(start - 20 * REACH, 0) : start]
-    return (*words_of(before)[-REACH:], *words_of(use.context[end : end + 20 * REACH])[:REACH])
+    # Only its own sentence, since the next one may be that of another use.
+    first, last = use.sentence or (0, len(use.context))
+    before = use.context[max(start - 20 * REACH, first) : start]
+    after = use.context[end : min(end + 20 * REACH, last)]
+    return (*words_of(before)[-REACH:], *words_of(after)[:REACH])
 
 
 def _keyness(inside: Floats, size: Ints, outside: Floats, others: Ints) -> Floats:
