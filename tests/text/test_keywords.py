@@ -72,3 +72,8 @@ def test_neighbouring_sentences_lend_no_keywords():
     texts = ["A bank loan. Rivers", "A bank loan fee. Rivers", "A bank of sand. No", "A bank sand dune. Yes"]
     uses = [Use(str(i), "", text, (2, 6), (0, text.index("."))) for i, text in enumerate(texts)]
     assert keywords(Word.from_uses(uses), [0, 0, 1, 1]) == {0: ["loan"], 1: ["sand"]}
+
+
+def test_a_dominant_sense_gets_the_words_that_only_it_has():
+    texts = [f"{filler} bank {cue}" for filler in FILLERS for cue in ("loan", "near")] + ["near bank river"]
+    assert keywords(word_of(texts), [0] * 16 + [1], 1, common=FILLERS) == {0: ["loan"], 1: []}

@@ -27,7 +27,7 @@ def keywords(
 
     `labels` gives each use's sense in the order of `word.ids`, negative for none. `common` holds words to
     leave out, best from `common_words`. A keyword stands in at least two uses of its sense, and far more
-    often there than in the others. A word's only sense gets its most frequent words, if `common` is given.
+    often there than in the others. With `common`, frequent words that no other sense has fill the list.
 
     >>> texts = ["a bank loan", "a bank loan fee", "a bank of the river", "a bank by a river"]
     >>> word = Word.from_uses(Use(str(i), context=text, target=(2, 6)) for i, text in enumerate(texts))
@@ -80,12 +80,13 @@ class Contexts:
         totals, repeated = np.bincount(counts.col, counts.data), counts.data > 1
         sense, key, inside = counts.row[repeated], counts.col[repeated], counts.data[repeated]
         size = np.bincount(senses)[sense]
+        # A dominant sense has too few other uses to stand out from, so words that only it has fill its list.
+        frequent = inside * (inside == totals[key]) * self.frequent_will_do * self.weights[key]
+        scores = np.zeros(len(key))
         if len(np.unique(senses)) > 1:
             scores = _keyness(inside, size, totals[key] - inside, len(senses) - size) * self.weights[key]
-        else:
-            scores = inside * self.frequent_will_do * self.weights[key]
-        order = np.lexsort((key, -scores))
-        for place in order[scores[order] > 0].tolist():
+        order = np.lexsort((key, -frequent, -scores))
+        for place in order[(scores + frequent)[order] > 0].tolist():
             if len(found := result[sense[place]]) < count:
                 found.append(self.spellings[key[place]])
         return result
