@@ -90,10 +90,9 @@ def embed(
     finally:
         saved.save(rows, complete)
     require(bool(rows), "the model's tokenizer drops every target, so there is nothing to embed")
-    embedded = [_with_rows(word, rows) for word in words]
-    if isinstance(data, Word):
-        return embedded[0]
-    return Dataset(embedded, data.name, data.notes)
+    if isinstance(data, Dataset):
+        return data.map(lambda word: _with_rows(word, rows))
+    return _with_rows(data, rows)
 
 
 def _encoder(model: str, markers: bool | None, device: str | None, jobs: int | None) -> Any:
