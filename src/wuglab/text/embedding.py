@@ -5,7 +5,7 @@ import os
 import time
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,9 +90,8 @@ def embed(
     finally:
         saved.save(rows, complete)
     require(bool(rows), "the model's tokenizer drops every target, so there is nothing to embed")
-    if isinstance(data, Dataset):
-        return data.map(lambda word: _with_rows(word, rows))
-    return _with_rows(data, rows)
+    embedded = [_with_rows(word, rows) for word in words]
+    return cast(Words, embedded[0] if isinstance(data, Word) else Dataset(embedded, data.name, data.notes))
 
 
 def _encoder(model: str, markers: bool | None, device: str | None, jobs: int | None) -> Any:
