@@ -8,6 +8,8 @@ import wuglab
 from wuglab import InputError, Study
 from wuglab.clustering.bayes import Bayes
 from wuglab.sampling.adaptive import Adaptive
+from wuglab.sampling.gains import Valuation
+from wuglab.senses.outlook import Outlook
 from wuglab.simulation import SimulatedStudy, World, coarse_worlds
 from wuglab.stopping.confidence import Confidence
 from wuglab.study.allocation import share_out
@@ -117,3 +119,116 @@ def test_the_designs_example_runs():
         study.tell(a, b, 4, annotator="anna")
     assert study.senses().labels == {"u1": 0, "u2": 0, "u3": 0}
     assert 0.9 < study.senses().expected_ari <= 1
+
+
+def test_gains_are_the_expected_fall_in_variance():
+    """By brute force: Bayes's rule for each answer, then the variance of the use's sense."""
+    word = SimulatedStudy(World.binomial([5, 3, 1], 0.85), "random").advance(14)
+    posterior = wuglab.cluster(word, QUICK).posterior
+    outlook = Outlook.of(posterior.seen, posterior.ends[0], posterior.cut, np.random.default_rng(0))
+    in_sense = np.eye(outlook.sense.max() + 1)[outlook.sense]
+    sizes = (outlook.membership @ in_sense).sum(0)
+
+    def loss(blocks):
+        return sizes @ ((blocks @ in_sense) * (1 - blocks @ in_sense))
+
+    for use, partner in combinations(range(9), 2):
+        joint = np.einsum(
+            "a,avb,b->vb", outlook.membership[partner], outlook.answers, outlook.membership[use]
+        )
+        after = sum(answer.sum() * loss(answer / answer.sum()) for answer in joint)
+        gain = Valuation(outlook, None).gains(np.array([use]), np.array([partner]))[0, 0]
+        assert gain == pytest.approx(loss(outlook.membership[use]) - after, abs=1e-9)
+
+
+def answer_all(study, pairs, judge=lambda a, b: 4):
+    for pair in pairs:
+        study.tell(*pair, judge(*pair), "x")
+
+
+def test_disjoint_pairs_are_never_enough():
+    study = Study([f"u{number:03}" for number in range(200)])
+    answer_all(study, zip(study.word.ids[::2], study.word.ids[1::2]))
+    assert not study.verdict().stop
+    while not study.verdict().stop:
+        answer_all(study, study.ask(50))
+    assert study.spent <= 400 and wuglab.analyze(study.word).stats.senses[0] == 1
+
+
+@pytest.mark.parametrize("rule", [Confidence(), Confidence(change_width=0.15)])
+def test_periods_that_nothing_links_get_linked_before_the_stop(rule):
+    study = Study(
+        [wuglab.Use(f"{period}{use}", period) for period in "12" for use in range(10)], stopping=rule
+    )
+    answer_all(study, [(a, b) for a, b in combinations(study.word.ids, 2) if a[0] == b[0]])
+    assert not study.verdict().stop
+    assert any(a[0] != b[0] for a, b in study.ask(2))
+
+
+def test_a_use_is_not_blamed_for_the_company_that_it_kept():
+    rows = [(a, b, "x", 4) for a, b in combinations("abcde", 2)]
+    rows += [("good", f"garbled{number}", "x", 0) for number in range(5)] + [
+        ("bad", use, "x", 0) for use in "abcd"
+    ]
+    word = wuglab.Word.from_judgments(rows)
+    assert [name for name, gone in zip(word.ids, word.graph.given_up) if gone] == ["bad"]
+
+
+def test_looking_at_the_senses_changes_nothing():
+    def final(clusterer, look):
+        run = SimulatedStudy(World.binomial([20, 12, 4], 0.8), "adaptive", clusterer)
+        for spent in range(20, 140, 20):
+            run.advance(spent)
+            if look:
+                run.study.senses(), run.study.verdict(Confidence())
+        return run.study.word, run.study.senses().labels, run.study.seed
+
+    for clusterer in (QUICK, "correlation"):
+        (word, labels, seed), (other, same, _) = final(clusterer, False), final(clusterer, True)
+        assert labels == same == wuglab.cluster(word, clusterer, seed).labels
+        assert np.array_equal(word.judgments.first, other.judgments.first)
+
+
+def test_certainty_decides_the_stop():
+    run = SimulatedStudy(World.binomial([60, 40], 0.8), "adaptive", QUICK)
+    run.advance(300)
+    ari = run.study.senses().posterior.ari
+    target = float(np.median(ari))
+    assert 0.3 < (ari >= target).mean() < 0.7
+    assert run.study.verdict(Confidence(target, certainty=0.1)).stop
+    assert not run.study.verdict(Confidence(target, certainty=0.9)).stop
+
+
+def test_senses_that_shade_into_each_other_end_as_graded():
+    rng, places = np.random.default_rng(0), np.linspace(0, 2.6, 24)
+    study = Study([f"{use:02}" for use in range(24)])
+
+    def judge(a, b):
+        return np.clip(np.rint(4 - abs(places[int(a)] - places[int(b)]) + rng.normal(0, 0.5)), 1, 4)
+
+    while not (verdict := study.verdict()).stop:
+        assert verdict.low <= verdict.remaining <= verdict.high <= 240 - study.spent
+        for pair in study.ask(20):
+            study.tell(*pair, judge(*pair), f"person{study.round}")
+    assert verdict.outcome == "graded" and verdict.statistic < 0.95 and study.spent <= 240
+    assert wuglab.cluster(study.word, cut=verdict.clear_cut).expected_ari > 0.9
+
+
+def test_a_shared_budget_follows_the_goal():
+    """One word is in doubt about its later period alone, the other only about uses of neither period."""
+
+    def word(doubtful):
+        uses = [wuglab.Use(f"{period}{use}", period) for period in "12" for use in range(10)]
+        names = [use.identifier for use in uses]
+        rows = [(a, b, "x", 4 if (a[1] < "5") == (b[1] < "5") else 1) for a, b in combinations(names, 2)]
+        return wuglab.Word.from_judgments(rows, [*uses, *doubtful])
+
+    words = {
+        "periods": word([wuglab.Use(f"new{use}", "2") for use in range(4)]),
+        "elsewhere": word([wuglab.Use(f"new{use}") for use in range(12)]),
+    }
+    by_senses, by_change = (
+        share_out({name: Study(word, stopping=rule) for name, word in words.items()}, 40)
+        for rule in (Confidence(), Confidence(change_width=0.01))
+    )
+    assert by_senses["elsewhere"] > by_senses["periods"] and by_change["periods"] > by_change["elsewhere"]

@@ -201,7 +201,7 @@ class Periods:
 
     def _depends_on_cut(self, tree: Tree, one: int, other: int) -> bool:
         cuts = tree.cut + quarter(self.word.scale) * np.array([-1, 0, 1])
-        return len({self._verdict(tree.at(cut).assignment, one, other) for cut in cuts}) > 1
+        return len({self._verdict(tree.labels(cut), one, other) for cut in cuts}) > 1
 
     def _hangs_on_islands(self, support: Support, one: int, other: int) -> bool:
         """Whether the verdict changes when islands have senses of their own instead of the main one."""

@@ -13,31 +13,37 @@ def command(
     *,
     out: Annotated[Path | None, Parameter(help="Folder for the table and the report.")] = None,
     data: Annotated[Path | None, Parameter(help="A pilot's judgments. Default: words like DWUG's.")] = None,
-    target_ari: Annotated[float, Parameter(help="The mean adjusted Rand index to reach.")] = 0.9,
+    target_ari: Annotated[
+        float, Parameter(help="A word stops when its senses very likely reach this ARI.")
+    ] = 0.9,
     word_count: Annotated[
         int | None, Parameter(help="Words in the study. Default: the pilot's, or 1.")
     ] = None,
     uses: Annotated[int | None, Parameter(help="Uses per word. Default: as in the data.")] = None,
     price: Annotated[float | None, Parameter(help="The cost of one judgment.")] = None,
-    judgments_per_pair: Annotated[str, Parameter(help="The numbers to compare.")] = "1,2",
-    annotators: Annotated[str, Parameter(help="The annotator model: personal or thesis.")] = "personal",
-    budget: Annotated[int | None, Parameter(help="The most judgments per word. Default: 16 per use.")] = None,
-    runs: Annotated[int, Parameter(help="Simulated studies per strategy.")] = 24,
+    judgments_per_pair: Annotated[str, Parameter(help="The numbers to compare.")] = "1",
+    annotators: Annotated[
+        str | None, Parameter(help="Simulated annotators in place of the pilot's: personal or thesis.")
+    ] = None,
+    embeddings: Annotated[Path | None, Parameter(help="Vectors of the pilot's uses, from embed.")] = None,
+    budget: Annotated[int | None, Parameter(help="The most judgments per word.")] = None,
+    precision: Annotated[float, Parameter(help="The wanted width of the interval of corpus change.")] = 0.2,
+    runs: Annotated[int | None, Parameter(help="Simulated words. Default: 16 to 80, by their size.")] = None,
     reading: Reading = None,
     seed: Seed = 0,
     jobs: Jobs = None,
     figures: Figures = None,
 ) -> None:
     """Estimate the judgments and money that a study needs, by simulating it."""
-    from wuglab.formats.output import Output
+    from wuglab.formats import Output, with_embeddings
     from wuglab.report.figures import check_format
-    from wuglab.report.plan import add_plan
+    from wuglab.report.plan import add_plan, shown_table
     from wuglab.simulation.planning import plan
 
     check_format(figures)
     require(out is not None or figures is None, "--figures needs --out")
     require(
-        data is not None or not given(reading),
+        data is not None or not (given(reading) or embeddings),
         "options such as --words describe a pilot; give it with --data",
     )
     counts = names(judgments_per_pair) or []
@@ -46,6 +52,8 @@ def command(
     )
     output = out and Output(out, "plan")
     pilot = read_data(data, reading) if data else None
+    if pilot and embeddings:
+        pilot = with_embeddings(pilot, embeddings)
     with progress_bar("Simulating") as progress:
         result = plan(
             pilot,
@@ -56,13 +64,13 @@ def command(
             per_pair=[int(count) for count in counts],
             annotators=annotators,
             budget=budget,
+            precision=precision,
             runs=runs,
             seed=seed,
             jobs=jobs,
             progress=progress,
         )
-    shown = result.table.drop(columns=["cost_low", "cost_high", *["cost"] * (price is None)])
-    print(shown.astype("string").fillna("-").to_string(index=False))
+    print(shown_table(result).to_string(index=False))
     print(result.summary())
     if output:
         add_plan(output, result, figures)

@@ -14,13 +14,15 @@ from wuglab.senses.observations import Observations
 from wuglab.senses.panel import learn_panel
 from wuglab.senses.posterior import Posterior
 from wuglab.senses.sources import Reader, has_texts
-from wuglab.senses.tree import checked_cut
+from wuglab.senses.tree import checked_cut, default_cut
 from wuglab.senses.unaided import unaided_tree
 
-BURN_IN = 48
+BURN_IN = 40
 DRAWS_PER_STEP = 4
 STARTS = (16, 6, 24, 10)
 """Chains start from random partitions with different numbers of blocks."""
+SMALL_WORD = 60
+"""In a well-judged word this small, one borderline use moves change by 0.1, and long chains cost little."""
 MAX_CELLS = 4_000_000
 """Large words keep fewer draws: at most this many uses times draws."""
 MAX_WORK = 100_000_000
@@ -32,9 +34,10 @@ class Bayes:
     """The posterior of the sense model in `wuglab.senses`, by Markov chain Monte Carlo.
 
     Senses are the groups whose mean relatedness reaches `cut`. Each of `chains` chains takes `steps` steps of
-    four draws after its burn-in. While they disagree, their length is doubled, at most `retries` times. With
-    `periods`, senses may be more frequent in one period than in another; without, change is underestimated
-    wherever a use's sense is in doubt. `experience` is what other words say about annotators and texts.
+    four draws after its burn-in. While they disagree, their length is doubled, at most `retries` times (two
+    more in a small word). With `periods`, senses may be more frequent in one period than in another; without,
+    change is underestimated wherever a use's sense is in doubt. `experience` is what other words say about
+    annotators and texts.
     """
 
     chains: int = 4
@@ -61,7 +64,7 @@ class Bayes:
         if not len(word.judgments) and has_texts(word):
             reader = self.experience.trust.reader if self.experience else Reader.of([word])
             tree = unaided_tree(word, reader, checked_cut(self.cut, word.scale))
-            return Senses(word.ids, tree.at(tree.cut).assignment, text_tree=tree)
+            return Senses(word.ids, tree.labels(tree.cut), text_tree=tree)
         posterior = self.sample(word, rng, start.posterior if start and start.ids == word.ids else None)
         return Senses(word.ids, posterior.assignment, posterior=posterior)
 
@@ -83,13 +86,19 @@ class Bayes:
         kept = min(length, 2 * max(MAX_CELLS // (2 * self.chains * max(len(word.ids), 1)), 2))
         # Where the judgments cannot show senses, nobody reads the fine points.
         thinning, retries = (1, 0) if seen.support.problem else (length // kept, self.retries)
+        delicate = len(word.ids) <= SMALL_WORD and len(seen.pairs.row) >= 4 * len(word.ids)
+        retries += 2 * (delicate and retries > 0)
         runs = [chain.run(burn_in, kept, rng, thinning) for chain in chains]
+        # Whether to run on must not depend on the cut, or the cuts of one seed would not be nested.
+        judged_at = default_cut(word.scale) if retries else cut
         for attempt in range(retries + 1):
-            posterior = Posterior.of(seen, Draws.joined(runs), [chain.state for chain in chains], cut, seed)
+            posterior = Posterior.of(
+                seen, Draws.joined(runs), [chain.state for chain in chains], judged_at, seed
+            )
             work = 2 * self.chains * kept * thinning * len(seen.pairs.row)
-            if attempt == retries or work > MAX_WORK or (posterior.converged and posterior.steady):
+            if attempt == retries or work > MAX_WORK or posterior.settled(8 if delicate else 2):
                 break
-            if attempt or 2 * posterior.draws.size > MAX_CELLS:
+            if attempt >= (3 if delicate else 1) or 2 * posterior.draws.size > MAX_CELLS:
                 runs, kept, thinning = (
                     [run.select(slice(1, None, 2)) for run in runs],
                     kept // 2,
@@ -99,4 +108,4 @@ class Bayes:
                 Draws.joined([run, chain.run(0, kept, rng, thinning)]) for run, chain in zip(runs, chains)
             ]
             kept *= 2
-        return posterior
+        return posterior if cut == judged_at else posterior.at(cut)

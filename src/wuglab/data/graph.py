@@ -10,7 +10,7 @@ from wuglab.arrays import Bools, Floats, Ints, grouped_median, pair_keys
 from wuglab.data.judgments import Judgments
 
 WEIGHTS = ("median", "mean")
-GIVE_UP_AFTER = 3
+LEAD, MOST_FAIR_TRIES, MOST_TRIES = 4, 12, 20
 
 
 class Votes(NamedTuple):
@@ -76,9 +76,23 @@ class Graph:
         return cls(size, first, second, weight, votes, judged, noise, cast.astype(np.int64), undecided)
 
     @cached_property
+    def blanks(self) -> Ints:
+        """The two ends of each undecided vote, as two rows."""
+        pairs = self.votes.pair[np.isnan(self.votes.value)]
+        return np.stack((self.first[pairs], self.second[pairs]))
+
+    @cached_property
     def given_up(self) -> Bools:
-        """The uses that no sampler asks about again: three of their votes, and half, are undecided."""
-        return (self.undecided >= GIVE_UP_AFTER) & (2 * self.undecided >= self.cast)
+        """The uses that no sampler asks about again, and that the sense model leaves out.
+
+        Beside uses that people can judge, their undecided votes lead the decided ones by four. Or they are
+        noise still, after twelve undecided votes beside such uses or twenty in all.
+        """
+        decided = self.cast - self.undecided
+        clear = (decided >= 2) & (decided > self.undecided)
+        fair = np.bincount(self.blanks[clear[self.blanks[::-1]]], minlength=self.size)
+        tried_enough = (fair >= MOST_FAIR_TRIES) | (self.undecided >= MOST_TRIES)
+        return (fair >= decided + LEAD) | (tried_enough & (self.undecided >= decided))
 
     @cached_property
     def unsettled(self) -> Bools:

@@ -2,55 +2,72 @@
 
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from wuglab.formats.output import Output
-from wuglab.report.figures import GREY, add_figures, new_figure
+from wuglab.report.figures import add_figures, new_figure
 from wuglab.report.page import Section, page
-from wuglab.report.simulation import add_legend, draw_curves
-from wuglab.simulation.planning import STRATEGIES, Plan
+from wuglab.report.palette import PALETTE
+from wuglab.simulation.planning import Plan
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
 def plan_figure(plan: Plan) -> "Figure":
-    """Mean ARI by judgments per word, with a panel for each number of judgments per pair."""
-    panels = plan.results.curves("ari", ["annotators", "strategy"]).groupby("annotators")
-    figure, axes = new_figure(1, len(panels), 2 + 3 * len(panels), 3.8, sharey=True, squeeze=False)
-    for panel, (per_pair, curves) in zip(axes.flat, panels):
-        draw_curves(panel, curves, "strategy", list(STRATEGIES))
-        panel.axhline(plan.target, color=GREY, linestyle="--", label="target")
-        panel.set(title=f"{per_pair} per pair", xlabel="Judgments per word")
-    axes[0, 0].set_ylabel("ARI, all uses")
-    add_legend(figure)
+    """The share of words that have ended, and that have finished, by judgments per word."""
+    figure, axes = new_figure(1, 1, 6, 3.8)
+    for colour, (per_pair, runs) in zip(PALETTE, plan.runs.sort_values("judgments").groupby("per_pair")):
+        kinds = {"ended": (runs.outcome != "", "-"), "finished": (runs.outcome == "finished", "--")}
+        for name, (counted, style) in kinds.items():
+            shares, label = 100 * counted.cumsum() / len(runs), f"{name}, {per_pair} per pair"
+            axes.step([0, *runs.judgments], [0, *shares], style, where="post", color=colour, label=label)
+    axes.set(xlabel="Judgments per word", ylabel="Words (%)", ylim=(0, 102))
+    axes.legend(frameon=False)
     return figure
+
+
+def shown_table(plan: Plan) -> pd.DataFrame:
+    """With plain headings, whole numbers and money."""
+    rows = []
+    for row in plan.table.itertuples():
+        rows.append(
+            {
+                "Per pair": row.per_pair,
+                "Per word": f"{row.judgments:,} ({row.low:,} to {row.high:,})",
+                "Easy word": f"{row.easy_word:,}",
+                "Hard word": f"{row.hard_word:,}",
+                "Finished": f"{row.finished:.0%}",
+                "In all": f"{row.total:,}",
+            }
+        )
+        if pd.notna(row.cost):
+            rows[-1]["Cost"] = f"{row.cost:,.2f} ({row.cost_low:,.2f} to {row.cost_high:,.2f})"
+    return pd.DataFrame(rows)
 
 
 def add_plan(output: Output, plan: Plan, figures: str | None = None) -> None:
     figure = plan_figure(plan)
-    output.table("plan.tsv", plan.table)
-    output.table("results.tsv", plan.results.table)
+    output.table("plan.tsv", plan.table.assign(uses_per_period=plan.uses_per_period))
+    output.table("results.tsv", plan.runs)
     add_figures(output, {"plan": figure}, figures)
-    costs = plan.table.filter(like="cost").columns if plan.table.cost_low.isna().all() else []
     sections = [
         Section(
             "Judgments needed",
             figure,
-            plan.table.drop(columns=costs).rename(
-                columns=lambda name: name.replace("_", " ").replace("ari", "ARI")
-            ),
+            shown_table(plan),
             [
-                "Judgments: per word, until the mean adjusted Rand index (ARI) with the true senses "
-                "reaches the target. Low and high bound its 90% interval.",
+                "Per word: the mean number of judgments until a word ends, with its 90% range.",
                 "Easy word and hard word: one word in ten needs fewer, and one in ten needs more.",
-                f"An empty cell means more than {plan.budget:,} judgments per word. "
-                "Final ARI is the mean there.",
+                f"Finished: the senses very likely match the true ones with an adjusted Rand index (ARI) of "
+                f"{plan.target:g} or more, where 1 is perfect and 0 is chance. The other words end because "
+                f"their senses shade into each other, or at the limit of {plan.budget:,} judgments.",
             ],
         ),
         Section(
             "What the plan rests on",
-            f"The simulated words are fitted to {plan.source}. Senses that those judgments missed are "
-            "missing here too, and they are the costly ones, so a thin pilot gives a low estimate. Simulated "
-            "annotators add their errors to weights that already hold real ones, which raises it.",
+            f"{len(plan.runs)} words like those of {plan.source} were simulated with the sampler and the "
+            "stopping rule of a real study. The fewer words and judgments a pilot has, the wider the range.",
         ),
     ]
     output.add("report.html", page("Budget plan", sections, plan.summary()))

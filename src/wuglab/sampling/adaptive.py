@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from wuglab.arrays import Floats, Ints, pair_keys
+from wuglab.arrays import Bools, Floats, Ints, pair_keys
 from wuglab.data import Word
 from wuglab.errors import require, unknown
 from wuglab.sampling.base import Evidence
@@ -18,7 +18,12 @@ from wuglab.senses.posterior import Posterior
 GOALS = ("senses", "change")
 MAX_LISTED = 1500
 """Of a list of allowed pairs, at most this many are scored in a round, beyond four per pair asked for."""
-TUNE = {"repeat": 0.4, "second": 0.15, "groups": 1.0, "link": 1.0, "fresh": 0.0}
+REPEAT_WORTH = 0.4
+"""Another vote on a judged pair shares its error, so it is worth this much of a fresh pair."""
+SECOND_LOOK = 0.25
+"""What remains of a question's gain while another pair that answers it is still out."""
+SURPRISE = 0.015
+"""The doubt that remains about a use and a sense that it was never compared with, whatever the model says."""
 
 
 @dataclass(frozen=True)
@@ -48,21 +53,19 @@ class Adaptive:
         ]
         groups = Groups(posterior, [valuation.sense for valuation in valuations], periods)
         answerable = _answerable(word)
-        urgency = _urgency(posterior) * np.mean([valuation.doubt.mean() for valuation in valuations])
+        urgency = _blocking(posterior) * (valuations[0].doubt.mean() + SURPRISE * study.size)
         first, second = _candidates(study, valuations, groups, urgency, answerable, count, rng)
 
         about_uses = np.mean([valuation.gains(first, second) for valuation in valuations], 0) + 1e-9
         mainland = seen.support.mainland
         about_uses += np.stack((urgency[first] * mainland[second], urgency[second] * mainland[first]))
-        gains = np.vstack((about_uses, TUNE["groups"] * groups.gains(first, second)))
+        about_uses += SURPRISE * _untested(word, valuations[0], first, second)
+        gains = np.vstack((about_uses, groups.gains(first, second)))
         judged = np.sort(pair_keys(word.judgments.first, word.judgments.second, study.size))
         keys = pair_keys(first, second, study.size)
         repeats = judged.searchsorted(keys, "right") - judged.searchsorted(keys)
         gains *= (
-            answerable[first]
-            * answerable[second]
-            * TUNE["repeat"] ** repeats
-            * rng.uniform(0.98, 1, len(keys))
+            answerable[first] * answerable[second] * REPEAT_WORTH**repeats * rng.uniform(0.98, 1, len(keys))
         )
 
         pairs = np.column_stack((first, second))
@@ -70,20 +73,43 @@ class Adaptive:
 
 
 def _answerable(word: Word) -> Floats:
-    """For each use, the chance that it lets an annotator decide; zero once it is given up."""
+    """For each use, the chance that it lets an annotator decide; zero once it is given up.
+
+    The blame for an undecided vote goes mostly to the end that is doubtful already.
+    """
     graph = word.graph
-    return np.where(graph.given_up, 0.0, 1 - graph.undecided / (graph.cast + 3)).astype(np.float64)
+    decided = graph.cast - graph.undecided
+    usual = np.sqrt((decided.sum() + 20) / (graph.cast.sum() + 21))
+    chances = np.full(graph.size, usual)
+    for _ in range(4 if graph.blanks.size else 0):
+        ends = chances[graph.blanks]
+        blame = np.bincount(graph.blanks.ravel(), ((1 - ends) / (1 - ends.prod(0))).ravel(), graph.size)
+        chances = (decided + usual) / (decided + blame + 1)
+    chances[graph.given_up] = 0
+    return chances
 
 
-def _urgency(posterior: Posterior) -> Floats:
-    """What linking a use to the largest group is worth beyond its gain, in units of a usual use's doubt.
+def _blocking(posterior: Posterior) -> Bools:
+    """The uses that keep an analysis from a result until they are compared with the largest group.
 
     An analysis needs those links, and calls a use noise while half of its votes are undecided.
     """
     support, graph = posterior.seen.support, posterior.seen.word.graph
     apart = graph.judged & ~support.mainland
-    blocking = (support.island > 0) | (apart & bool(support.gap)) | graph.unsettled
-    return TUNE["link"] * blocking
+    return (support.island > 0) | (apart & bool(support.gap)) | graph.unsettled
+
+
+def _untested(word: Word, valuation: Valuation, first: Ints, second: Ints) -> Floats:
+    """For each end of each pair, how little it has been compared with the other end's sense, times its size.
+
+    Real uses do what the model thinks all but impossible, such as fitting two unrelated senses. Once the
+    model's own doubts are settled, this makes the sampler look.
+    """
+    sense, edges, senses = valuation.membership.argmax(1), word.graph.edges, len(valuation.sizes)
+    cells = np.append(edges.first * senses + sense[edges.second], edges.second * senses + sense[edges.first])
+    compared = np.bincount(cells, minlength=len(sense) * senses).reshape(-1, senses)
+    ends = np.stack((first, second))
+    return valuation.sizes[sense[ends[::-1]]] / (1 + compared[ends, sense[ends[::-1]]]) ** 2
 
 
 def _candidates(
@@ -125,7 +151,7 @@ def _choose(pairs: Ints, gains: Floats, pending: Ints, senses: Ints, count: int)
     one, other = senses[everything.T] + 1
     mergers = np.unique(pair_keys(one, other, len(senses) + 1), return_inverse=True)[1]
     questions = np.vstack((everything.T, len(senses) + mergers))
-    open_ = TUNE["second"] ** np.bincount(
+    open_ = SECOND_LOOK ** np.bincount(
         questions[:, len(pairs) :].ravel(), minlength=questions.max(initial=0) + 1
     )
     questions = np.ascontiguousarray(questions[:, : len(pairs)])
@@ -145,5 +171,5 @@ def _choose(pairs: Ints, gains: Floats, pending: Ints, senses: Ints, count: int)
             continue
         chosen.append(best)
         scores[best] = -1
-        open_[asked] *= 1 - (1 - TUNE["second"]) * gains[:, best] / best_answer[asked]
+        open_[asked] *= 1 - (1 - SECOND_LOOK) * gains[:, best] / best_answer[asked]
     return chosen

@@ -5,8 +5,6 @@ import numpy as np
 from wuglab.arrays import Floats, Ints
 from wuglab.sampling.gains import Groups, Valuation
 
-TUNE = {"power": 12}
-
 
 def _draw_members(labels: Ints, weights: Floats, wanted: Ints, rng: np.random.Generator) -> Ints:
     """For each wanted label, one of its uses, drawn by weight. A label without uses gets any."""
@@ -29,7 +27,7 @@ def around_uses(
     stakes = membership[doubtful] * (1.001 - membership[doubtful]) * valuation.sizes
     likely = np.argsort(-stakes, axis=1)[:, :3]
     # Sure members are drawn, not picked, so that no single use carries a whole sense.
-    sureness = (membership[np.arange(size), valuation.sense] * answerable) ** TUNE["power"]
+    sureness = membership[np.arange(size), valuation.sense] * answerable
     first = np.concatenate((doubtful, doubtful, np.repeat(doubtful, likely.shape[1])))
     partners = _draw_members(valuation.sense, sureness, likely.ravel(), rng)
     return np.stack(

@@ -11,7 +11,9 @@ from wuglab.data import Word
 from wuglab.sampling.base import Evidence
 from wuglab.senses.posterior import Posterior
 
-TUNE = {"chains": 3, "work": 600, "most": 4}
+CHAINS, MOST_STEPS = 3, 4
+WORK = 600
+"""Steps times judgments."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,8 @@ class Running:
     model: Bayes
 
     def cluster(self, word: Word, rng: np.random.Generator, start: Senses | None = None) -> Senses:
-        steps = int(np.clip(TUNE["work"] // (len(word.judgments) + 1), 1, TUNE["most"]))
-        quick = replace(self.model, chains=TUNE["chains"], steps=steps, retries=0)
+        steps = int(np.clip(WORK // (len(word.judgments) + 1), 1, MOST_STEPS))
+        quick = replace(self.model, chains=CHAINS, steps=steps, retries=0)
         posterior = quick.sample(word, rng, start.posterior if start else None)
         return Senses(word.ids, number_by_size(posterior.draws[:, -1]), posterior=posterior)
 

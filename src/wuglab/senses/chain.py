@@ -16,7 +16,7 @@ from wuglab.senses.space import SPARE, TRUST, Blocks
 from wuglab.senses.votes import CARELESS, NARROWEST, Ballots, HabitPrior, Habits, Tables
 
 MAX_BLOCKS = 500
-DRAWS_PER_HABITS = 2
+DRAWS_PER_HABITS = 3
 
 
 class State(NamedTuple):
@@ -218,9 +218,9 @@ def _run(
             seating.prepare(blocks, mover, rng)
             seating.sweep(uses, likelihood, blocks, mover, sweep * rng.random(), rng)
             seating.compact(uses, blocks, mover)
-            placing.gather(uses, blocks, cells)
-            placing.move_places(likelihood, blocks, cells, rng)
-            placing.move_traits(uses, pairs, likelihood, trait_prior, blocks, rng)
+        placing.gather(uses, blocks, cells)
+        placing.move_places(likelihood, blocks, cells, rng)
+        placing.move_traits(uses, pairs, likelihood, trait_prior, blocks, rng)
         if (turn + skipped) % DRAWS_PER_HABITS == DRAWS_PER_HABITS - 1:
             _find_levels(pairs, blocks, levels)
             votes.resample(ballots, habit_prior, habits, tables, levels, rng)

@@ -40,7 +40,7 @@ def corpus_draws(earlier: Ints, later: Ints, rng: np.random.Generator) -> Floats
     counts = np.pad(np.stack((earlier, later), 1), ((0, 0), (0, 0), (0, 1)))
     shares = np.zeros(counts.shape)
     _draw_shares(counts, shares, np.empty(counts.shape[2]), np.empty(len(CHANCES)), rng)
-    change = graded_change(shares[:, 0], shares[:, 1])
+    change = graded_change(*(shares + 1e-100).transpose(1, 0, 2))
     return np.where(change < 0.002, 0, np.where(change > 0.995, 1, change))
 
 

@@ -15,7 +15,7 @@ from wuglab.senses.votes import CARELESS
 BETWEEN_PEOPLE = np.array([0.65, 0.6])
 BETWEEN_WORDS = np.array([0.45, 0.35])
 """Standard deviations of a shift of all of a person's boundaries, and of each boundary apart from that."""
-CARE = np.array([0.12, 0.2, 0.25, 0.2, 0.1, 0.04, 0.02, 0.012, 0.008, 0.008, 0.008, 0.012, 0.022])
+CARE = np.array([0.25, 0.27, 0.2, 0.12, 0.06, 0.025, 0.015, 0.01, 0.007, 0.007, 0.006, 0.01, 0.02])
 """The prior for each share of random votes in `CARELESS`."""
 CARELESS_FROM = 0.4
 

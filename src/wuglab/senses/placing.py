@@ -13,8 +13,8 @@ from wuglab.senses.axis import LEVELS, MAX_OFFSET, STEP
 from wuglab.senses.seating import Uses
 from wuglab.senses.space import DISCOUNT, MIXING, NOVELTY, SPREAD, TRUST, Blocks
 
-ATTEMPTS = 5
-"""Proposals per block and sweep. For a block with few links, the first is a fresh draw from the prior."""
+ATTEMPTS = 8
+"""Proposals per block and draw. For a block with few links, the first is a fresh draw from the prior."""
 
 
 class Pairs(NamedTuple):

@@ -16,12 +16,12 @@ from wuglab.senses.chain import Chain, Draws, State
 from wuglab.senses.corpus import CorpusChange
 from wuglab.senses.experience import Annotator, describe_annotators
 from wuglab.senses.observations import Observations
-from wuglab.senses.tree import Tree, default_cut, first_to_last
+from wuglab.senses.tree import Tree, first_to_last
 from wuglab.senses.votes import CARELESS
 
 MAX_LEAVES = 300
 """Beyond this many uses, those that the draws keep in one block share a leaf of the tree."""
-TOLERANCES = {"expected_ari": 0.03, "binary change": 0.03, "graded change": 0.015, "number of senses": 0.25}
+TOLERANCES = {"expected_ari": 0.05, "binary change": 0.035, "graded change": 0.02, "number of senses": 0.25}
 """Chains have converged while the standard errors of what is reported are at most these."""
 
 
@@ -78,35 +78,23 @@ class Posterior:
 
     @cached_property
     def tree(self) -> Tree:
-        leaf, related, senses = self._branches
-        # A leaf of several uses may have lost some to another sense.
-        kinds, finer = np.unique(np.where(leaf >= 0, leaf * len(leaf) + senses, -1), return_inverse=True)
-        old, sense = np.divmod(kinds[kinds >= 0], max(len(leaf), 1))
-        finer -= (kinds < 0).sum()
-        return Tree.grown(self.seen.word, finer, related[np.ix_(old, old)], self.cut, sense)
+        """By average linkage on the posterior mean of relatedness."""
+        word, placed = self.seen.word, self.placed
+        judged, read, leaf = placed & word.graph.judged, placed & ~word.graph.judged, np.full(len(placed), -1)
+        blocks = self.raw.block[:: -(-len(self.raw.block) // 48)].T
+        leaf[judged] = np.arange(judged.sum())
+        if judged.sum() > MAX_LEAVES:
+            leaf[judged] = summary.companions(blocks[judged], MAX_LEAVES // 2, 0.5)
+        # A text may leave a use torn between senses, but is no ground for a sense of its own.
+        if read.any():
+            leaf[read] = leaf.max() + 1 + summary.companions(blocks[read], MAX_LEAVES // 5, 0.1)
+        raw = self.raw.thinned(max(10**7 // (len(placed) ** 2 + 1), 640))
+        return Tree.grown(word, leaf, relatedness.mean_relatedness(self.seen, raw, leaf), self.cut)
 
     @cached_property
     def assignment(self) -> Ints:
         """The point partition: the tree's groups at the cut."""
-        usual = self.cut == default_cut(self.seen.word.scale)
-        return self._branches[2] if usual else self.tree.at(self.cut).assignment
-
-    @cached_property
-    def _branches(self) -> tuple[Ints, Floats, Ints]:
-        """Each use's leaf, the leaves' relatedness, and the senses at the default cut."""
-        word, placed, usual = self.seen.word, self.placed, default_cut(self.seen.word.scale)
-        leaf, senses = np.full((2, len(placed)), -1)
-        if not placed.any():
-            return leaf, np.empty((0, 0)), senses
-        leaf[placed] = np.arange(placed.sum())
-        if placed.sum() > MAX_LEAVES:
-            leaf[placed] = summary.companions(self.raw.thinned(32).block.T[placed], MAX_LEAVES // 2)
-        related = relatedness.mean_relatedness(self.seen, self.raw.thinned(400), leaf)
-        draws = self.draws if self.cut == usual else _senses(self.seen, self.raw, usual)
-        senses[placed] = summary.settle(
-            draws[placed], Tree.grown(word, leaf, related, usual).at(usual).assignment[placed]
-        )
-        return leaf, related, number_by_size(senses)
+        return self.tree.labels(self.cut)
 
     @cached_property
     def samples(self) -> Ints:
@@ -149,9 +137,8 @@ class Posterior:
             "expected_ari": self.ari,
             "number of senses": self._supported / max(self._supported.mean() / 4, 1),
         }
-        periods = [side for side in self.seen.word.groupings.values() if (side & self.seen.meaningful).any()]
-        if len(periods) >= 2:
-            series["graded change"], series["binary change"] = self._changes(periods[0], periods[-1])
+        if self._outer_periods:
+            series["graded change"], series["binary change"] = self._changes(*self._outer_periods)
         parts = [count for count in (len(self.ends), 2 * len(self.ends)) if len(self.ari) % count == 0]
         return {
             name: max(
@@ -169,17 +156,23 @@ class Posterior:
     def converged(self) -> bool:
         return all(error <= TOLERANCES[name] for name, error in self.errors.items())
 
-    @property
-    def steady(self) -> bool:
-        """Whether each half of the chains alone would give about the same change score."""
-        word, middle = self.seen.word, len(self.ari) // 2
-        changes = [
-            first_to_last(
-                word, replace(self, raw=self.raw.select(half), draws=self.draws[:, half]).assignment
-            )
-            for half in (slice(middle), slice(middle, None))
-        ]
-        return not np.ptp([*changes, first_to_last(word, self.assignment)]) > 0.05
+    def settled(self, parts: int) -> bool:
+        """Whether longer chains are needless: they converged, and each of `parts` gives the same change.
+
+        A few chains can agree by luck, so an open verdict also needs a fair number of draws.
+        """
+        word, count, periods = self.seen.word, len(self.ari), self._outer_periods
+        if not (self.converged and periods):
+            return self.converged
+        if 4 * self._changes(*periods)[1].var() / count > TOLERANCES["binary change"] ** 2:
+            return False
+        change = first_to_last(word, self.assignment)
+        for part in range(parts):
+            rows = slice(part * count // parts, (part + 1) * count // parts)
+            alone = replace(self, raw=self.raw.select(rows), draws=self.draws[:, rows])
+            if abs(first_to_last(word, alone.assignment) - change) > 0.08:
+                return False
+        return True
 
     @cached_property
     def annotators(self) -> dict[str, Annotator]:
@@ -284,6 +277,11 @@ class Posterior:
         seen = replace(seen, uses=seen.uses._replace(period=0 * seen.uses.period, period_shares=np.ones(1)))
         draws = Chain(seen, State.scattered(seen, 8, rng)).run(16, 12, rng, 2)
         return relatedness.senses_at(seen, draws, self.cut)
+
+    @cached_property
+    def _outer_periods(self) -> tuple[Bools, Bools] | None:
+        periods = [side for side in self.seen.word.groupings.values() if (side & self.seen.meaningful).any()]
+        return (periods[0], periods[-1]) if len(periods) >= 2 else None
 
     @cached_property
     def _supported(self) -> Ints:

@@ -206,7 +206,7 @@ def seat(uses: Uses, blocks: Blocks, mover: Mover, start: int, end: int, rng: np
 def sweep(
     uses: Uses, likelihood: Floats32, blocks: Blocks, mover: Mover, grip: float, rng: np.random.Generator
 ) -> None:
-    """Move every linked use once.
+    """Move the linked uses.
 
     With a `grip`, links inside a block may hold, and their uses move as one.
     """
@@ -225,11 +225,17 @@ def sweep(
                 inside = group[other] < 0 and block[other] == block[use]
                 if inside and rng.random() < _hold(likelihood, uses.row[link], grip):
                     group[other], members[end], end = seed, other, end + 1
-    start = 0
+    start, usual = 0, len(uses.row) / max(len(uses.linked), 1)
     for end in range(1, len(uses.linked) + 1):
         if end < len(uses.linked) and group[members[end]] == group[members[start]]:
             continue
-        home = block[members[start]]
+        home, links = block[members[start]], 0
+        for member in range(start, end):
+            links += uses.starts[members[member] + 1] - uses.starts[members[member]]
+        # What has many links costs most to weigh and rarely moves, so it is visited less often.
+        if links > usual and rng.random() > max(usual / links, 0.2):
+            start = end
+            continue
         for member in range(start, end):
             count(uses, blocks, members[member], OUT)
         if blocks.size[home] == 0:

@@ -19,7 +19,7 @@ INSIDE, FLOOR, SHADE, SPREAD, TRUST, NOVELTY, DISCOUNT, MIXING = range(8)
 between far blocks; how much the inside levels differ; how far blocks lie apart; the factor on the texts (no
 logarithm); the weight of a second block;
 the odds of the Pitman-Yor discount; and how alike the blocks' mixes of periods are."""
-TRAITS = np.array([[1.15, 1.35, -1.0, -0.7, 0.0, 0.0, -1.0, 1.5], [0.5, 0.5, 0.8, 1.6, 0.0, 1.0, 1.0, 1.8]])
+TRAITS = np.array([[1.15, 1.35, -1.0, -0.3, 0.0, -0.4, -1.7, 1.5], [0.5, 0.5, 0.8, 1.8, 0.0, 1.0, 1.8, 1.8]])
 """Their prior means and standard deviations."""
 DIMENSIONS = 4
 LOWEST_INSIDE = 1.0

@@ -112,8 +112,8 @@ def compare(samples: Labels, labels: Ints) -> tuple[Floats, Floats]:
     )
 
 
-def companions(samples: Labels, most: int) -> Ints:
-    """At most that many groups of uses, which the samples mostly keep together."""
+def companions(samples: Labels, most: int, bar: float) -> Ints:
+    """At most that many groups of uses, each of which the share `bar` of the samples keeps together."""
     labels, theirs = np.minimum(number_by_size(samples[:, -1]), most - 1), int(samples.max(initial=0)) + 1
     few = np.ascontiguousarray(samples[:, :: -(-samples.shape[1] * theirs * most // MAX_OVERLAP_CELLS)])
     agree(
@@ -122,13 +122,6 @@ def companions(samples: Labels, most: int) -> Ints:
         np.zeros((few.shape[1], theirs, most), np.int64),
         np.zeros(most, np.int64),
         np.empty(most),
-        0.5,
+        bar,
     )
-    return number_by_size(labels)
-
-
-def settle(samples: Labels, labels: Ints) -> Ints:
-    """Give each use its most probable sense. Linkage isolates a use that is torn between two senses."""
-    for _ in range(2):
-        labels = compare(samples, number_by_size(labels))[0][:, :-1].argmax(1)
     return number_by_size(labels)

@@ -17,9 +17,12 @@ from wuglab.senses.sources import Reader, Source, has_texts
 
 DOUBT = 4.0
 """A slope counts for nothing until its square is this many times its variance."""
+FEWEST_PAIRS = 20
+WEIGHT = 0.7, 0.4
+"""The prior mean and standard deviation of the factor on the likeness. Blocks explain part of the slope."""
 FEATURES = 5
 """How many main components of the texts a block's uses share."""
-STRENGTH, STRONGEST = 2.5, 1.4
+STRENGTH, STRONGEST = 4.5, 1.25
 """The standard deviation of those features is this multiple of the texts' correlation, up to a limit."""
 
 
@@ -59,7 +62,7 @@ class Trust:
         words = [word for word in words if has_texts(word)]
         reader, nothing = reader or Reader.of(words), np.zeros(2)
         judged = [word for word in words if len(word.graph.edges.weight) > 1]
-        if not judged:
+        if sum(len(word.graph.edges.weight) for word in judged) < FEWEST_PAIRS:
             return cls(reader, nothing, nothing, nothing)
         x, y, ends, usual = _within_words(judged, reader)
         variances = (x**2).sum(0) + 1e-12
@@ -69,8 +72,7 @@ class Trust:
         pulls = (x @ inverse) * (y - x @ slopes)[:, None]
         by_use = np.column_stack([np.bincount(ends.ravel(), np.tile(pull, 2)) for pull in pulls.T])
         plain = inverse.diagonal() * ((y - x @ slopes) ** 2).sum() / max(len(y) - len(judged) - 2, 1)
-        # The last term keeps a handful of pairs from being trusted for a perfect fit.
-        error = np.maximum((by_use**2).sum(0) - (pulls**2).sum(0), plain) + inverse.diagonal() * 10 / len(y)
+        error = np.maximum((by_use**2).sum(0) - (pulls**2).sum(0), plain)
         slopes = np.where(slopes > 0, slopes * np.maximum(1 - DOUBT * error / (slopes**2 + 1e-300), 0), 0)
         correlations = slopes * np.sqrt(variances / (y @ y + 1e-12))
         return cls(reader, slopes * SCALE_WIDTH / 3, usual, correlations)
@@ -88,7 +90,7 @@ class Trust:
                 main = source.x[:, :FEATURES]
                 strength = min(STRENGTH * correlation, STRONGEST)
                 features.append(main * strength / np.sqrt((main**2).sum() / max(main.size, 1) + 1e-30))
-        weight = (1.0, 0.3) if terms else (0.0, 0.0)
+        weight = WEIGHT if terms else (0.0, 0.0)
         seen = np.hstack(features)
         clarity = float((seen**2).sum() / max(seen.size, 1)) / 2 + 1e-6
         return Likeness(tuple(terms), usual, own - usual / 2, np.hstack(x), seen, clarity, weight, known)

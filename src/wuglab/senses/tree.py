@@ -59,25 +59,19 @@ class Tree:
     cut: float
 
     @classmethod
-    def grown(cls, word: Word, leaf: Ints, related: Floats, cut: float, senses: Ints | None = None) -> "Tree":
-        """By average linkage on `related[leaf, leaf]`.
+    def grown(cls, word: Word, leaf: Ints, related: Floats, cut: float) -> "Tree":
+        """By average linkage on `related[leaf, leaf]`."""
+        return cls(word, leaf, *link(related, np.bincount(leaf[leaf >= 0], minlength=len(related))), cut)
 
-        The default cut gives `senses`, if they are given by leaf.
-        """
-        sizes = np.bincount(leaf[leaf >= 0], minlength=len(related))
-        if senses is None:
-            return cls(word, leaf, *link(related, sizes), cut)
-        parent, height = link(related + 100 * (senses[:, None] == senses), sizes)
-        usual = default_cut(word.scale)
-        height = np.where(height > 50, np.maximum(height - 100, usual), np.minimum(height, usual - 1e-6))
-        return cls(word, leaf, parent, height, cut)
-
-    def at(self, cut: float) -> Level:
-        """The groups whose mean relatedness is at least `cut`."""
+    def labels(self, cut: float) -> Ints:
+        """The groups whose mean relatedness is at least `cut`, numbered by size."""
         root = np.where(self.height >= cut - 1e-9, self.parent, np.arange(len(self.parent)))
         while (root != root[root]).any():
             root = root[root]
-        labels = number_by_size(np.append(root, -1)[self.leaf])
+        return number_by_size(np.append(root, -1)[self.leaf])
+
+    def at(self, cut: float) -> Level:
+        labels = self.labels(cut)
         return Level(cut, labels, first_to_last(self.word, labels))
 
     @cached_property

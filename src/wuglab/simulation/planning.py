@@ -1,67 +1,68 @@
-"""How many judgments a study needs, found by simulating it."""
+"""How many judgments a study needs, found by simulating it with the study's own sampler and stop."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 from wuglab.arrays import Floats
-from wuglab.clustering import Clusterer
 from wuglab.clustering.bayes import Bayes
-from wuglab.data import Dataset
+from wuglab.data import Dataset, Words
 from wuglab.data.display import counted
-from wuglab.errors import InputError, require
-from wuglab.parallel import Progress
+from wuglab.errors import require
+from wuglab.measures.change import sense_frequencies
+from wuglab.parallel import Progress, map_threads, worker_count
 from wuglab.seeds import stream
-from wuglab.simulation.annotators import Annotators
+from wuglab.simulation.annotators import ANNOTATORS, Annotators
 from wuglab.simulation.bundled import bundled_worlds
 from wuglab.simulation.fitted import fitted_worlds, judged_words
-from wuglab.simulation.grids.grid import Grid
-from wuglab.simulation.grids.results import Results, judgments_to
-from wuglab.simulation.grids.runner import run_grid
+from wuglab.simulation.pilot import PilotWorld
+from wuglab.simulation.precision import uses_for_width
+from wuglab.simulation.run import SimulatedStudy
 from wuglab.simulation.worlds import MAX_USES, World
+from wuglab.stopping.confidence import Confidence
 
-STRATEGIES: dict[str, tuple[str, str | Clusterer]] = {
-    "adaptive + bayes": ("adaptive", Bayes(chains=2, steps=10, retries=0)),
-    "mrw + correlation": ("mrw", "correlation"),
-    "random + correlation": ("random", "correlation"),
-}
-JUDGMENTS_PER_USE = 16
-"""How far the simulated studies go by default."""
-RESAMPLES = 500
+STRATEGY = "adaptive + bayes"
+MODEL = Bayes(chains=2, steps=12, retries=0)
+"""The study's model with shorter chains."""
+SIMULATED_USES = 3000
+"""By default, the runs together have about this many uses."""
+RESAMPLES = 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Plan:
-    """`table` has a row per strategy and number of judgments per pair, cheapest first.
+    """`table` has a row for each number of judgments per pair, cheapest first, and `runs` one per run.
 
-    `judgments` per word bring the mean ARI to `target`, and `low` to `high` is the 90% interval of that
-    figure. Single words reach the target between `easy_word` and `hard_word` (10th and 90th percentile).
-    `total` and the costs are for all `words`. An empty cell means more than `budget`.
+    docs/plan.md lists the columns. `uses_per_period` give `corpus_change` an interval `precision` wide.
     """
 
     table: pd.DataFrame
-    results: Results
+    runs: pd.DataFrame
     target: float
     words: int
     budget: int
     source: str
+    precision: float
+    uses_per_period: int
 
     def summary(self) -> str:
-        best = self.table.iloc[0]
-        if pd.isna(best.judgments):
-            return (
-                f"No strategy reaches a mean ARI of {self.target:g} within {self.budget:,} judgments "
-                f"per word. The best is {self.table.final_ari.max():.2f}. "
-                "Lower the target or raise the budget."
-            )
-        high = f"over {self.budget:,}" if pd.isna(best.high) else f"{best.high:,}"
+        best = next(self.table.itertuples())
         price = "" if pd.isna(best.cost) else f", which cost {best.cost:,.2f}"
+        others = {
+            "end with senses that shade into each other": best.graded,
+            "reach the budget": best.at_budget,
+        }
         return (
-            f"A mean ARI of {self.target:g} takes about {best.judgments:,} judgments per word "
-            f"({best.low:,} to {high}) with {best.strategy} and {best.per_pair} per pair. "
-            f"In all, for {counted(self.words, 'word')}: {best.total:,} judgments{price}."
+            f"A word takes about {best.judgments:,} judgments ({best.low:,} to {best.high:,}), with "
+            f"{best.per_pair} per pair. In all, for {counted(self.words, 'word')}: {best.total:,} judgments"
+            f"{price}. {best.finished:.0%} of words finish with a likely ARI of {self.target:g} or more"
+            + "".join(f", {share:.0%} {ending}" for ending, share in others.items() if share)
+            + f". Corpus change within {self.precision / 2:g} either way takes about "
+            f"{self.uses_per_period:,} uses per period."
         )
 
     def __repr__(self) -> str:
@@ -69,106 +70,179 @@ class Plan:
 
 
 def plan(
-    pilot: Dataset | None = None,
+    pilot: Words | None = None,
     target: float = 0.9,
     *,
     words: int | None = None,
     uses: int | None = None,
     price: float | None = None,
-    per_pair: Sequence[int] = (1, 2),
-    annotators: str | Annotators = "personal",
+    per_pair: Sequence[int] = (1,),
+    annotators: str | Annotators | None = None,
     budget: int | None = None,
-    runs: int = 24,
+    precision: float = 0.2,
+    runs: int | None = None,
     seed: int = 0,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Plan:
-    """Plan a study of `words` words with `uses` uses each, at `price` per judgment.
+    """Estimate what a study will cost.
 
-    Each strategy is simulated about `runs` times, on words like the pilot's or else like DWUG's.
+    Parameters
+    ----------
+    pilot
+        Judged words like those of the study. Default: words like DWUG's.
+    target
+        A word stops when its senses very likely reach this adjusted Rand index, as in a study.
+    words, uses
+        The size of the study to come. Default: as in the pilot.
+    price
+        The cost of one judgment.
+    per_pair
+        The numbers of judgments per pair to compare.
+    annotators
+        Simulated annotators in place of the pilot's own. Default without a pilot: `personal`.
+    budget
+        The most judgments for one word.
+    precision
+        The wanted width of the 90% interval of `corpus_change`.
+    runs
+        The number of simulated words. Default: 16 to 80, more for small words.
+    seed, jobs, progress
+        As for `analyze`.
+
+    Examples
+    --------
+    >>> plan(uses=10, words=20, runs=4, jobs=1).table.columns[:5].tolist()
+    ['strategy', 'per_pair', 'judgments', 'low', 'high']
     """
     require(0 < target < 1, "the target ARI lies between 0 and 1")
     require(price is None or 0 <= price < np.inf, "a price cannot be negative")
     require(words is None or words >= 1, "a study has at least 1 word")
     require(uses is None or 5 <= uses <= MAX_USES, f"a word has 5 to {MAX_USES} uses")
-    require(runs >= 2, "a plan needs at least 2 runs")
+    require(runs is None or runs >= 2, "a plan needs at least 2 runs")
     require(budget is None or budget >= 10, "the budget must be at least 10")
-    worlds = _worlds(pilot, uses, runs, seed, jobs)
-    size = max(int(world.sizes.sum()) for world in worlds)
-    budget = budget or JUDGMENTS_PER_USE * size
-    grid = Grid(
-        worlds,
-        annotators=[annotators],
-        judgments_per_pair=list(per_pair),
-        repeats=-(-runs // len(worlds)),
-        checkpoints=np.geomspace(min(size, budget) / 4, budget, 14).round().astype(int).tolist(),
-        round_size=max(size // 4, 10),
-        seed=seed,
-    )
-    tables = []
-    for number, (name, (sampler, clusterer)) in enumerate(STRATEGIES.items()):
-        part = replace(grid, samplers=[sampler], clusterers=[clusterer])
-        results = run_grid(part, jobs=jobs, progress=progress if number == 0 else None)  # the rest is quick
-        if len(results.failures):
-            raise InputError(f"a simulated study failed: {results.failures.error[0]}")
-        tables.append(results.table.assign(strategy=name, clusterer=name.split()[-1]))
-    table, words = pd.concat(tables, ignore_index=True), words or (len(pilot) if pilot else 1)
-    source = f"the pilot {pilot.name}" if pilot else "DWUG DE and EN (Schlechtweg et al. 2021)"
+    require(len(per_pair) > 0 and min(per_pair) >= 1, "a pair has at least 1 judgment")
+    require(0.02 <= precision < 1, "the precision is a width from 0.02 to 1")
+    people = ANNOTATORS.resolve(annotators or "personal")
+    dataset = None if pilot is None else Dataset.of(pilot)
+    size = uses or (200 if dataset is None else np.mean([len(word.ids) for word in judged_words(dataset)]))
+    count = runs or int(np.clip(SIMULATED_USES / size, 16, 80))
+    worlds = _worlds(dataset, uses, count, annotators is None, seed, jobs)
+
+    rule, rows = Confidence(target), []
+    tasks = [
+        delayed(_simulate)(world, rule, budget, annotators=people, per_pair=each, repeat=run, seed=seed)
+        for each in per_pair
+        for run, world in enumerate(worlds)
+    ]
+    for row in Parallel(worker_count(jobs), return_as="generator", batch_size=1)(tasks):
+        rows.append(row)
+        if progress:
+            progress(len(rows), len(tasks))
+    table, rng = pd.DataFrame(rows), stream(seed, "plan")
+    words = words or (len(dataset) if dataset else 1)
+    corpora = [_corpora(world, rng) for world in worlds[:: len(worlds) // 20 + 1]]
     return Plan(
-        _needs(table, target, words, price, seed),
-        Results(table, pd.DataFrame()),
+        _needs(table, words, price, rng),
+        table,
         target,
         words,
-        budget,
-        source,
+        budget or int(rule.patience * table.uses.max()),
+        f"the pilot {dataset.name}" if dataset else "DWUG DE and EN (Schlechtweg et al. 2021)",
+        precision,
+        uses_for_width(corpora, precision, rng),
     )
 
 
-def _worlds(pilot: Dataset | None, uses: int | None, most: int, seed: int, jobs: int | None) -> list[World]:
-    """At most `most` worlds that span the range from one sense to many, each at the study's size."""
-    if pilot is None:
-        worlds = [_resized(world, uses) if uses else world for world in bundled_worlds()]
-    else:
-        fitted = zip(fitted_worlds(pilot, seed=seed, jobs=jobs), judged_words(pilot))
-        worlds = [_resized(world, uses or len(word.ids)) for world, word in fitted]
-    worlds.sort(key=lambda world: world.senses)
-    count = min(most, len(worlds))
-    return [worlds[int((place + 0.5) * len(worlds) / count)] for place in range(count)]
+def _spanning(items: Sequence[Any], count: int) -> list[Any]:
+    """That many of the sorted items, evenly spaced, with repeats if there are too few."""
+    return [items[int((place + 0.5) * len(items) / count)] for place in range(count)]
+
+
+def _worlds(
+    pilot: Dataset | None, uses: int | None, count: int, own_people: bool, seed: int, jobs: int | None
+) -> list[World] | list[PilotWorld]:
+    """Worlds from the plainest word to the most varied."""
+    if pilot is None or not own_people:
+        worlds = bundled_worlds() if pilot is None else fitted_worlds(pilot, seed=seed, jobs=jobs)
+        sizes = [] if pilot is None else [len(word.ids) for word in judged_words(pilot)]
+        resized = [_resized(world, uses or own) for world, own in zip(worlds, sizes or [0] * len(worlds))]
+        return _spanning(sorted(resized, key=lambda world: world.senses), count)
+    words = sorted(judged_words(pilot), key=lambda word: word.graph.edges.weight.mean())
+    chosen, rng = _spanning(words, count), stream(seed, "draws")
+    distinct = list(dict.fromkeys(chosen))
+    fits = map_threads(lambda word: MODEL.sample(word, stream(seed, "pilot", word.name)), distinct, jobs)
+    posteriors = dict(zip(distinct, fits, strict=True))
+    return [
+        PilotWorld.of(posteriors[word], int(rng.integers(len(posteriors[word].ari))), uses or len(word.ids))
+        for word in chosen
+    ]
 
 
 def _resized(world: World, uses: int) -> World:
-    bounds = np.rint(world.sizes.cumsum() * uses / world.sizes.sum()).astype(np.int64)
+    bounds = np.rint(world.sizes.cumsum() * (uses or world.sizes.sum()) / world.sizes.sum()).astype(np.int64)
     return replace(world, sizes=np.diff(bounds, prepend=0).reshape(world.sizes.shape))
 
 
-def _needs(runs: pd.DataFrame, target: float, words: int, price: float | None, seed: int) -> pd.DataFrame:
-    rows = []
-    for (strategy, per_pair), part in runs.groupby(["strategy", "annotators"], sort=False):
-        curves = part.pivot(index=["world", "repeat"], columns="checkpoint", values="ari")
-        points, scores = curves.columns.to_numpy(float), curves.to_numpy()
-        resampled = scores[stream(seed, "plan").integers(len(scores), size=(RESAMPLES, len(scores)))].mean(1)
-        rows.append(
-            {
-                "strategy": strategy,
-                "per_pair": per_pair,
-                "judgments": judgments_to(target, points, scores.mean(0)),
-            }
-            | dict(zip(("low", "high"), _spread(target, points, resampled, 0.05)))
-            | dict(zip(("easy_word", "hard_word"), _spread(target, points, scores, 0.1)))
-            | {"final_ari": round(scores[:, -1].mean(), 3)}
-        )
-    table = pd.DataFrame(rows).sort_values(
-        ["judgments", "final_ari"], ascending=[True, False], ignore_index=True
+def _simulate(
+    world: World | PilotWorld, rule: Confidence, budget: int | None, **settings: Any
+) -> dict[str, Any]:
+    size = world.size if isinstance(world, PilotWorld) else int(world.sizes.sum())
+    run = SimulatedStudy(world, "adaptive", MODEL, round_size=max(size // 3, 10), **settings)
+    outcome = run.finish(rule, budget)
+    scores = run.scores()
+    row = {"world": world.name, "senses": world.senses, "uses": size, "per_pair": settings["per_pair"]}
+    return (
+        row
+        | {"judgments": run.study.spent, "outcome": outcome}
+        | {key: scores[key] for key in ("ari", "expected_ari")}
     )
-    counts = ["judgments", "low", "high", "easy_word", "hard_word"]
-    table[counts] = np.ceil(table[counts]).astype("Int64")
+
+
+def _corpora(world: World | PilotWorld, rng: np.random.Generator) -> Floats:
+    """The shares of the senses in the first and the last period.
+
+    A world without periods gets a mild change.
+    """
+    if isinstance(world, PilotWorld):
+        periods = list(world.seen.word.groupings.values()) or [world.labels >= 0]
+        counts = np.array([sense_frequencies(world.labels, members, world.senses) for members in periods])
+    else:
+        counts = world.sizes.T
+    shares = counts[[0, -1]] + 1e-9
+    shares /= shares.sum(1, keepdims=True)
+    return shares if len(counts) > 1 else rng.dirichlet(5 * shares[0] + 1e-3, 2)
+
+
+def _needs(runs: pd.DataFrame, words: int, price: float | None, rng: np.random.Generator) -> pd.DataFrame:
+    rows = []
+    for per_pair, part in runs.groupby("per_pair"):
+        spent = part.judgments.to_numpy()
+        # The pilot's words and the study's are both samples, and repeats of a word share what is unknown of
+        # it.
+        independent = max(round(1 / (1 / part.world.nunique() + 1 / words)), 1)
+        low, high = np.quantile(rng.choice(spent, (RESAMPLES, independent)).mean(1), [0.05, 0.95])
+        counts = [
+            spent.mean(),
+            min(low, spent.mean()),
+            max(high, spent.mean()),
+            *np.quantile(spent, [0.1, 0.9]),
+        ]
+        rows.append(
+            {"strategy": STRATEGY, "per_pair": per_pair}
+            | dict(zip(("judgments", "low", "high", "easy_word", "hard_word"), np.ceil(counts).astype(int)))
+            | {
+                column: round((part.outcome == outcome).mean(), 2)
+                for column, outcome in (
+                    ("finished", "finished"),
+                    ("graded", "graded"),
+                    ("at_budget", "budget"),
+                )
+            }
+            | {"final_ari": round(part.ari.mean(), 3)}
+        )
+    table = pd.DataFrame(rows).sort_values("judgments", ignore_index=True)
     table["total"] = table.judgments * words
     for cost, count in (("cost", "judgments"), ("cost_low", "low"), ("cost_high", "high")):
-        table[cost] = (table[count].astype(float) * words * (np.nan if price is None else price)).round(2)
+        table[cost] = (table[count] * words * (np.nan if price is None else price)).round(2)
     return table
-
-
-def _spread(target: float, points: Floats, curves: Floats, tail: float) -> Floats:
-    """Quantiles of where the curves reach the target. Those that never do sort last, as NaN."""
-    ends = np.sort([judgments_to(target, points, curve) for curve in curves])
-    return ends[np.rint(np.array([tail, 1 - tail]) * (len(ends) - 1)).astype(int)]

@@ -15,6 +15,7 @@ from wuglab.seeds import derive_seed
 from wuglab.simulation.annotators import ANNOTATORS, Annotators, Answers, Panel
 from wuglab.simulation.labels import label
 from wuglab.simulation.machine import Machine
+from wuglab.simulation.pilot import PilotWorld, Understudy
 from wuglab.simulation.replay import Recording, ReplayWorld
 from wuglab.simulation.scores import score
 from wuglab.simulation.worlds import World
@@ -47,7 +48,7 @@ class SimulatedStudy:
 
     def __init__(
         self,
-        world: World | ReplayWorld,
+        world: World | ReplayWorld | PilotWorld,
         sampler: str | Sampler = "mrw",
         clusterer: str | Clusterer = "correlation",
         *,
@@ -61,11 +62,14 @@ class SimulatedStudy:
         require(per_pair >= 1 and round_size >= 1, "judgments per pair and round size must be at least 1")
         seed = derive_seed(seed, world.name, repeat)
         self.truths: Mapping[str, Ints]
-        self._source: Panel | Recording
+        self._source: Panel | Recording | Understudy
         if isinstance(world, ReplayWorld):
             require(machine is None, "a replay has no true weights to simulate machine scores from")
             self._source = Recording(world.word, seed)
             word, allowed, self.truths = self._source.word, self._source.pairs, world.references
+        elif isinstance(world, PilotWorld):
+            self._source = Understudy(world, seed)
+            word, allowed, self.truths = self._source.word, None, {"truth": world.labels[self._source.role]}
         else:
             truth = world.draw(seed)
             self._source = Panel(truth, ANNOTATORS.resolve(annotators), seed)
@@ -87,6 +91,15 @@ class SimulatedStudy:
             for column in self._waiting:
                 del column[:missing]
         return self.study.word
+
+    def finish(self, rule: StoppingRule, budget: int | None = None) -> str:
+        """Go on in rounds until `rule` stops. Returns its outcome, "budget", or "dry" if no pair is left."""
+        while not (verdict := self.study.verdict(rule)).stop:
+            goal = self.study.spent + self._round_pairs * self._per_pair
+            if self.dry or self.study.spent == budget:
+                return "dry" if self.dry else "budget"
+            self.advance(min(goal, budget or goal))
+        return getattr(verdict, "outcome", "finished")
 
     def scores(self) -> dict[str, float]:
         """The quality of the study's senses now."""

@@ -12,7 +12,18 @@ from wuglab.senses.tree import quarter
 from wuglab.stopping import forecast
 from wuglab.stopping.base import Report
 
-TUNE = {"margin": 0.0}
+FEWEST_PER_USE, FEWEST_IN_ALL = 6, 240
+
+
+def fewest_judgments(posterior: Posterior) -> int:
+    """What a word needs however sure the model is. One with a single sense needs half as many.
+
+    Real uses do things that the model thinks all but impossible, and in a small word one such use breaks the
+    promise. A large word needs more judgments than this anyway.
+    """
+    uses = int(posterior.seen.meaningful.sum())
+    fewest = min(FEWEST_PER_USE * uses, FEWEST_IN_ALL, 0.3 * uses * (uses - 1))
+    return int(fewest if posterior.assignment.max(initial=0) > 0 else fewest / 2)
 
 
 @dataclass(frozen=True)
@@ -27,7 +38,7 @@ class Confidence:
     target_ari: float = 0.9
     change_width: float | None = None
     certainty: float = 0.9
-    patience: float = 12
+    patience: float = 10
 
     def __post_init__(self) -> None:
         require(0 < self.target_ari <= 1, "target_ari lies between 0 and 1")
@@ -52,7 +63,10 @@ class Confidence:
                 return Report(True, self._statistic(posterior), 0).saying(
                     "graded", clear_cut=self._clear_cut(posterior)
                 )
-        low, middle, high = forecast.remaining(study.size, study.spent, self.doubt(posterior), most)
+        unjudged = int((posterior.seen.meaningful & ~posterior.placed & ~word.graph.judged).sum())
+        fewest = max(fewest_judgments(posterior), study.spent + unjudged // 2)
+        doubt = 0.1 * self.doubt(posterior) / (self.change_width or max(1 - self.target_ari, 0.01))
+        low, middle, high = forecast.remaining(study.size, study.spent, doubt, fewest, most)
         return Report(False, self._statistic(posterior), middle).saying("open", low, high)
 
     def doubt(self, posterior: Posterior) -> float:
@@ -73,6 +87,8 @@ class Confidence:
         if len(word.ids) < 2:
             return True
         if posterior.seen.support.gap or word.graph.unsettled.any():
+            return False
+        if len(word.judgments) < fewest_judgments(posterior):
             return False
         if self.change_width is not None:
             return self._statistic(posterior) <= self.change_width + 1e-9
