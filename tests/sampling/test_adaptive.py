@@ -192,11 +192,12 @@ def test_looking_at_the_senses_changes_nothing():
 def test_certainty_decides_the_stop():
     run = SimulatedStudy(World.binomial([60, 40], 0.8), "adaptive", QUICK)
     run.advance(300)
-    ari = run.study.senses().posterior.ari
-    target = float(np.median(ari))
-    assert 0.3 < (ari >= target).mean() < 0.7
-    assert run.study.verdict(Confidence(target, certainty=0.1)).stop
-    assert not run.study.verdict(Confidence(target, certainty=0.9)).stop
+    while run.study.word.graph.unsettled.any():
+        run.advance(run.study.spent + 10)
+    # With no patience left, the fresh analysis decides without a screening.
+    target = float(np.median(run.study.senses().posterior.ari))
+    rules = (Confidence(target, certainty=certainty, patience=1) for certainty in (0.2, 0.9))
+    assert [run.study.verdict(rule).outcome for rule in rules] == ["finished", "graded"]
 
 
 def test_senses_that_shade_into_each_other_end_as_graded():
