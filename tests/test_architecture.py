@@ -14,8 +14,6 @@ FILES = {
     for file in SOURCE.rglob("*.py")
     if file.parent != SOURCE or not file.name.startswith("__")
 }
-# A budget plan is a small grid of runs.
-EXCEPTIONS = {("simulation.planning", "simulation.grids")}
 
 
 def imported_names(file):
@@ -51,11 +49,7 @@ def test_imports_follow_the_documented_order():
     for module, imported in IMPORTS.edges:
         own, other = within(module, rank), within(imported, rank)
         offers_its_own = module == own and imported.startswith(f"{module}.")
-        if (
-            rank.get(other, -1) > rank.get(own, -1)
-            and not offers_its_own
-            and (module, other) not in EXCEPTIONS
-        ):
+        if rank.get(other, -1) > rank.get(own, -1) and not offers_its_own:
             wrong.append(f"{module} imports {imported}")
     assert not wrong
 

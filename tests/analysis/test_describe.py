@@ -75,3 +75,9 @@ def test_descriptions_side_by_side_even_without_judgments():
     for figure in description_figures(both).values():
         assert b">$_$" in figure_bytes(figure, "svg")
     assert all(figure_bytes(figure, "svg") for figure in description_figures([empty]).values())
+
+
+def test_disjoint_pairs_show_no_senses_here_either(caplog):
+    word = Word.from_judgments([(2 * pair, 2 * pair + 1, "x", 4) for pair in range(10)])
+    found = describe(word)
+    assert found.words.senses.isna().all() and found.sense_sizes.empty and "disjoint" in caplog.text

@@ -32,7 +32,7 @@ def test_analyze_on_an_export_gives_the_dashboard_s_senses_and_change(tmp_path):
             senses = analysis.senses[word.name]
             assert store.senses(word.name) == dict(zip(senses.ids, senses.assignment))
             shown = (
-                row.senses,
+                row.supported_senses,
                 row.expected_ari,
                 row.change_graded,
                 row.change_graded_low,

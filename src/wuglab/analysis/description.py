@@ -1,5 +1,6 @@
 """What a set of graphs looks like: section 4 and tables 5 and 6 of Kotchourko (2021), for any data."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import pandas as pd
 
 from wuglab.analysis.partitions import Given, Source, as_dataset, find_senses
 from wuglab.arrays import Floats, Ints
-from wuglab.clustering import Clusterer
+from wuglab.clustering import Clusterer, Senses
 from wuglab.data import Word
 from wuglab.errors import require
 from wuglab.measures.ranks import ratio, spearman
@@ -55,7 +56,14 @@ def describe(
     """Describe a data set or word. The thesis's figures rest on `correlation`, so that is the default."""
     dataset = as_dataset(data)
     used, senses = find_senses(dataset, method, clusters, seed, jobs, progress, settings)
-    items = ((word, senses[name].assignment) for name, word in dataset.items())
+    items = []
+    for name, word in dataset.items():
+        found = senses[name]
+        problem = "" if clusters is not None else found.support(word).problem
+        if problem and not found.model_labelled:
+            logging.getLogger("wuglab").warning("In %s: %s.", name, problem)
+            found = Senses(word.ids, np.full(len(word.ids), -1))
+        items.append((word, found.assignment))
     return describe_partitions(items, dataset.name, used)
 
 
@@ -128,7 +136,7 @@ class _Described:
             "possible_pairs": size * (size - 1) // 2,
             "judged_pairs": len(word.graph.first),
             "judgments": len(word.judgments),
-            "senses": len(sizes),
+            "senses": len(sizes) or np.nan,
             **dict(zip(SIZE_COLUMNS, shares)),
             "zeros": zeros,
             "zero_share": float(ratio(zeros, len(word.judgments))),

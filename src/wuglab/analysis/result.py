@@ -29,7 +29,6 @@ from wuglab.formats.anonymity import pseudonyms
 from wuglab.formats.corrections import Corrections, read_corrections
 from wuglab.formats.output import Output, file_name
 from wuglab.parallel import Progress, map_threads
-from wuglab.senses.support import Support
 from wuglab.text import Contexts, common_words
 
 _COUNTS = (
@@ -225,7 +224,7 @@ def analyze(
 
     def rows_of(name: str) -> tuple[dict[str, Any], list[dict[str, Any]]]:
         word, own = dataset[name], senses[name]
-        support = own.posterior.seen.support if own.posterior else Support.of(word)
+        support = own.support(word)
         problem = "" if own.model_labelled else support.problem
         periods = Periods(word, own, None if clusters is not None or own.model_labelled else support, fixed)
         return word_row(word, own, problem, given=clusters is not None), list(periods.rows(all_groupings))

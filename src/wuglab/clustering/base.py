@@ -9,6 +9,7 @@ import numpy as np
 
 from wuglab.arrays import Ints, number_by_size
 from wuglab.data import Word
+from wuglab.senses.support import Support
 
 if TYPE_CHECKING:
     from wuglab.senses.posterior import Posterior
@@ -59,6 +60,10 @@ class Senses:
     def model_labelled(self) -> bool:
         """Whether the senses rest on a model's vectors or scores alone, without any judgment."""
         return self.text_tree is not None
+
+    def support(self, word: Word) -> Support:
+        """Whether the evidence that these senses rest on can show senses at all."""
+        return self.posterior.seen.support if self.posterior else Support.of(word)
 
     @property
     def strays(self) -> int:

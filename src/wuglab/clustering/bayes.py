@@ -9,12 +9,13 @@ from wuglab.clustering.base import Senses
 from wuglab.data import Word
 from wuglab.errors import require
 from wuglab.senses.chain import Chain, Draws, State
+from wuglab.senses.convergence import TOLERANCES
 from wuglab.senses.experience import Experience
 from wuglab.senses.observations import Observations
 from wuglab.senses.panel import learn_panel
 from wuglab.senses.posterior import Posterior
 from wuglab.senses.sources import Reader, has_texts
-from wuglab.senses.tree import checked_cut, default_cut
+from wuglab.senses.tree import checked_cut, default_cut, first_to_last
 from wuglab.senses.unaided import unaided_tree
 
 BURN_IN = 40
@@ -23,6 +24,8 @@ STARTS = (16, 6, 24, 10)
 """Chains start from random partitions with different numbers of blocks."""
 SMALL_WORD = 60
 """In a well-judged word this small, one borderline use moves change by 0.1, and long chains cost little."""
+DRAWS_PER_INDEPENDENT = 4
+SAME_CHANGE = 0.08
 MAX_CELLS = 4_000_000
 """Large words keep fewer draws: at most this many uses times draws."""
 MAX_WORK = 100_000_000
@@ -96,7 +99,7 @@ class Bayes:
                 seen, Draws.joined(runs), [chain.state for chain in chains], judged_at, seed
             )
             work = 2 * self.chains * kept * thinning * len(seen.pairs.row)
-            if attempt == retries or work > MAX_WORK or posterior.settled(8 if delicate else 2):
+            if attempt == retries or work > MAX_WORK or _settled(posterior, 8 if delicate else 2):
                 break
             if attempt >= (3 if delicate else 1) or 2 * posterior.draws.size > MAX_CELLS:
                 runs, kept, thinning = (
@@ -109,3 +112,19 @@ class Bayes:
             ]
             kept *= 2
         return posterior if cut == judged_at else posterior.at(cut)
+
+
+def _settled(posterior: Posterior, parts: int) -> bool:
+    """Whether the chains converged, and each of that many parts of them gives the same change."""
+    word, count, periods = posterior.seen.word, len(posterior.ari), posterior.outer_periods
+    if not (posterior.converged and periods):
+        return posterior.converged
+    # A few chains can agree by luck, so an open verdict also needs a fair number of draws.
+    chance = posterior.change(*periods).binary_probability
+    if DRAWS_PER_INDEPENDENT * chance * (1 - chance) / count > TOLERANCES["binary change"] ** 2:
+        return False
+    change = first_to_last(word, posterior.assignment)
+    alone = (
+        posterior.part(slice(part * count // parts, (part + 1) * count // parts)) for part in range(parts)
+    )
+    return not any(abs(first_to_last(word, each.assignment) - change) > SAME_CHANGE for each in alone)

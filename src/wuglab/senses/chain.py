@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 from wuglab.arrays import Floats, Floats32, Ints, Labels
 from wuglab.kernels import arithmetic, kernel_using
 from wuglab.senses import axis, placing, seating, space, votes
+from wuglab.senses import habits as habit_moves
 from wuglab.senses.axis import LEVELS
+from wuglab.senses.habits import NARROWEST
 from wuglab.senses.observations import Observations
 from wuglab.senses.placing import Cells, Pairs
 from wuglab.senses.seating import Mover, Uses
 from wuglab.senses.space import SPARE, TRUST, Blocks
-from wuglab.senses.votes import CARELESS, NARROWEST, Ballots, HabitPrior, Habits, Tables
+from wuglab.senses.votes import CARELESS, Ballots, HabitPrior, Habits, Tables
 
 MAX_BLOCKS = 500
 DRAWS_PER_HABITS = 3
@@ -188,7 +190,7 @@ def _find_levels(pairs: Pairs, blocks: Blocks, levels: Ints) -> None:
         levels[pair] = np.int64(pairs.row[pair]) + level - pairs.pattern[pair] * LEVELS
 
 
-@kernel_using(axis, placing, seating, space, votes)
+@kernel_using(axis, habit_moves, placing, seating, space, votes)
 def _run(
     uses: Uses,
     pairs: Pairs,
@@ -223,7 +225,7 @@ def _run(
         placing.move_traits(uses, pairs, likelihood, trait_prior, blocks, rng)
         if (turn + skipped) % DRAWS_PER_HABITS == DRAWS_PER_HABITS - 1:
             _find_levels(pairs, blocks, levels)
-            votes.resample(ballots, habit_prior, habits, tables, levels, rng)
+            habit_moves.resample(ballots, habit_prior, habits, tables, levels, rng)
         if turn >= 0 and turn % thinning == thinning - 1:
             seating.prepare(blocks, mover, rng)
             seating.seat_loose(uses, likelihood, blocks, mover, rng)

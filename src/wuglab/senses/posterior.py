@@ -13,16 +13,17 @@ from wuglab.measures.change import Fixed, gain_and_loss, graded_change, sense_fr
 from wuglab.seeds import stream
 from wuglab.senses import corpus, relatedness, summary
 from wuglab.senses.chain import Chain, Draws, State
+from wuglab.senses.convergence import TOLERANCES, standard_error
 from wuglab.senses.corpus import CorpusChange
 from wuglab.senses.experience import Annotator, describe_annotators
 from wuglab.senses.observations import Observations
-from wuglab.senses.tree import Tree, first_to_last
+from wuglab.senses.tree import Tree
 from wuglab.senses.votes import CARELESS
 
+MEAN_PAIRS = 2500
+"""A mean over more pairs is taken on a sample of this many, in which all uses count alike."""
 MAX_LEAVES = 300
 """Beyond this many uses, those that the draws keep in one block share a leaf of the tree."""
-TOLERANCES = {"expected_ari": 0.05, "binary change": 0.035, "graded change": 0.02, "number of senses": 0.25}
-"""Chains have converged while the standard errors of what is reported are at most these."""
 
 
 class ChangeEstimate(NamedTuple):
@@ -132,20 +133,12 @@ class Posterior:
 
     @cached_property
     def errors(self) -> dict[str, float]:
-        """The standard errors of what is reported, from the differences between chains and their halves."""
-        series = {
-            "expected_ari": self.ari,
-            "number of senses": self._supported / max(self._supported.mean() / 4, 1),
-        }
-        if self._outer_periods:
-            series["graded change"], series["binary change"] = self._changes(*self._outer_periods)
-        parts = [count for count in (len(self.ends), 2 * len(self.ends)) if len(self.ari) % count == 0]
-        return {
-            name: max(
-                float(values.reshape(count, -1).mean(1).std(ddof=1) / np.sqrt(count)) for count in parts
-            )
-            for name, values in series.items()
-        }
+        """The standard errors of what is reported, from the differences between chains."""
+        senses = self._supported / max(self._supported.mean() / 4, 1)
+        series = {"expected_ari": self.ari, "number of senses": senses}
+        if self.outer_periods:
+            series["graded change"], series["binary change"] = self._changes(*self.outer_periods)
+        return {name: standard_error(values, len(self.ends)) for name, values in series.items()}
 
     @property
     def disagreement(self) -> float:
@@ -156,23 +149,9 @@ class Posterior:
     def converged(self) -> bool:
         return all(error <= TOLERANCES[name] for name, error in self.errors.items())
 
-    def settled(self, parts: int) -> bool:
-        """Whether longer chains are needless: they converged, and each of `parts` gives the same change.
-
-        A few chains can agree by luck, so an open verdict also needs a fair number of draws.
-        """
-        word, count, periods = self.seen.word, len(self.ari), self._outer_periods
-        if not (self.converged and periods):
-            return self.converged
-        if 4 * self._changes(*periods)[1].var() / count > TOLERANCES["binary change"] ** 2:
-            return False
-        change = first_to_last(word, self.assignment)
-        for part in range(parts):
-            rows = slice(part * count // parts, (part + 1) * count // parts)
-            alone = replace(self, raw=self.raw.select(rows), draws=self.draws[:, rows])
-            if abs(first_to_last(word, alone.assignment) - change) > 0.08:
-                return False
-        return True
+    def part(self, rows: slice) -> "Posterior":
+        """From these draws alone."""
+        return replace(self, raw=self.raw.select(rows), draws=self.draws[:, rows])
 
     @cached_property
     def annotators(self) -> dict[str, Annotator]:
@@ -232,16 +211,9 @@ class Posterior:
 
         The vote is that `annotator`'s, or else that of anyone, in proportion to their votes on this word.
         """
-        first, second, names = (
-            np.asarray(first, np.int64),
-            np.asarray(second, np.int64),
-            self.seen.word.judgments.annotators,
-        )
-        share, size = self.seen.habit_prior.share, len(self.draws)
-        require(
-            bool(((first >= 0) & (first < size) & (second >= 0) & (second < size)).all()),
-            "no use has that index",
-        )
+        first, second = ends = np.array([first, second], np.int64)
+        share, names = self.seen.habit_prior.share, self.seen.word.judgments.annotators
+        require(bool(((ends >= 0) & (ends < len(self.draws))).all()), "no use has that index")
         if annotator is not None:
             if annotator not in names:
                 raise unknown("annotator", annotator, names)
@@ -252,11 +224,13 @@ class Posterior:
         """The mean vote if every pair between two groups of uses, or inside one, were judged."""
         groups = [np.flatnonzero(side & self.seen.meaningful) for side in (one, other)]
         total = len(groups[0]) * len(groups[1])
-        if total <= 1000:
+        if total <= MEAN_PAIRS:
             first, second = (ends.ravel() for ends in np.meshgrid(*groups))
         else:
             rng = stream(self.seed, "pairs")
-            first, second = (rng.permutation(np.resize(rng.permutation(group), 1000)) for group in groups)
+            first, second = (
+                rng.permutation(np.resize(rng.permutation(group), MEAN_PAIRS)) for group in groups
+            )
         different = first != second
         return (
             float(self.expected_votes(first[different], second[different]).mean())
@@ -279,7 +253,7 @@ class Posterior:
         return relatedness.senses_at(seen, draws, self.cut)
 
     @cached_property
-    def _outer_periods(self) -> tuple[Bools, Bools] | None:
+    def outer_periods(self) -> tuple[Bools, Bools] | None:
         periods = [side for side in self.seen.word.groupings.values() if (side & self.seen.meaningful).any()]
         return (periods[0], periods[-1]) if len(periods) >= 2 else None
 

@@ -10,7 +10,6 @@ from wuglab.clustering import CLUSTERERS, Clusterer
 from wuglab.data import Word
 from wuglab.errors import require, unknown
 from wuglab.sampling import SAMPLERS, Sampler
-from wuglab.senses.support import Support
 from wuglab.senses.tree import checked_cut
 from wuglab.stopping import STOPPING_RULES, StoppingRule
 from wuglab.stopping.base import Report
@@ -168,7 +167,7 @@ class Steering:
     def progress(self, study: Study) -> WordProgress:
         word, senses, verdict = study.word, study.senses(), self.verdict(study)
         posterior = senses.posterior
-        support = posterior.seen.support if posterior else Support.of(word)
+        support = senses.support(word)
         low = high = None
         if posterior is not None and len(word.groupings) >= 2:
             earliest, *_, latest = word.groupings.values()

@@ -80,7 +80,7 @@ def _analyze(dataset: Dataset, clusterer: Clusterer, seed: int) -> dict[str, tup
         word = dataset[stats["lemma"]]
         periods = list(word.groupings) or [""]
         change = changes.get((word.name, periods[0], periods[-1]), {})
-        count = _known(stats["senses"])
+        count = _known(stats["supported_senses"])
         findings = Findings(
             len(word.judgments),
             None if count is None else int(count),
