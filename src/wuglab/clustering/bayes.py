@@ -18,13 +18,13 @@ from wuglab.senses.sources import Reader, has_texts
 from wuglab.senses.tree import checked_cut, default_cut, first_to_last
 from wuglab.senses.unaided import unaided_tree
 
-BURN_IN = 40
+BURN_IN = 36
 DRAWS_PER_STEP = 4
 STARTS = (16, 6, 24, 10)
 """Chains start from random partitions with different numbers of blocks."""
 SMALL_WORD = 60
 """In a well-judged word this small, one borderline use moves change by 0.1, and long chains cost little."""
-DRAWS_PER_INDEPENDENT = 4
+DRAWS_PER_INDEPENDENT = 6
 SAME_CHANGE = 0.08
 MAX_CELLS = 4_000_000
 """Large words keep fewer draws: at most this many uses times draws."""
@@ -44,7 +44,7 @@ class Bayes:
     """
 
     chains: int = 4
-    steps: int = 20
+    steps: int = 16
     retries: int = 3
     periods: bool = True
     cut: float | None = None
@@ -99,7 +99,7 @@ class Bayes:
                 seen, Draws.joined(runs), [chain.state for chain in chains], judged_at, seed
             )
             work = 2 * self.chains * kept * thinning * len(seen.pairs.row)
-            if attempt == retries or work > MAX_WORK or _settled(posterior, 8 if delicate else 2):
+            if attempt == retries or work > MAX_WORK or _settled(posterior, thinning, 8 if delicate else 2):
                 break
             if attempt >= (3 if delicate else 1) or 2 * posterior.draws.size > MAX_CELLS:
                 runs, kept, thinning = (
@@ -114,14 +114,14 @@ class Bayes:
         return posterior if cut == judged_at else posterior.at(cut)
 
 
-def _settled(posterior: Posterior, parts: int) -> bool:
+def _settled(posterior: Posterior, thinning: int, parts: int) -> bool:
     """Whether the chains converged, and each of that many parts of them gives the same change."""
     word, count, periods = posterior.seen.word, len(posterior.ari), posterior.outer_periods
     if not (posterior.converged and periods):
         return posterior.converged
     # A few chains can agree by luck, so an open verdict also needs a fair number of draws.
     chance = posterior.change(*periods).binary_probability
-    if DRAWS_PER_INDEPENDENT * chance * (1 - chance) / count > TOLERANCES["binary change"] ** 2:
+    if DRAWS_PER_INDEPENDENT * chance * (1 - chance) / (count * thinning) > TOLERANCES["binary change"] ** 2:
         return False
     change = first_to_last(word, posterior.assignment)
     alone = (
