@@ -1,22 +1,18 @@
-"""Adaptive sampling beside the thesis's best models, and how well the posterior knows its own quality.
+"""Adaptive sampling in simulated worlds beside the thesis's best models, and its own idea of its quality.
 
 python benchmarks/adaptive.py [--quick] [--seed N] [--repeats N] [--parts coarse,fitted,...]
 """
 
-import argparse
 import time
 
 import numpy as np
 import pandas as pd
-from common import SHARED, THESIS_CLUSTERERS, THESIS_SAMPLERS, show
-from joblib import Parallel, delayed
+from common import THESIS_CLUSTERERS, THESIS_SAMPLERS, run_parts, show
 
-import wuglab
 from wuglab.sampling.adaptive import Adaptive
 from wuglab.simulation import (
     Grid,
     Machine,
-    ReplayWorld,
     SimulatedStudy,
     World,
     bundled_worlds,
@@ -24,7 +20,6 @@ from wuglab.simulation import (
     run_grid,
 )
 from wuglab.simulation.grids.results import judgments_to
-from wuglab.stopping.confidence import Confidence
 
 OURS = "adaptive + bayes"
 
@@ -104,54 +99,6 @@ def fitted(options):
         calibration(f"fitted, {annotators}", table)
 
 
-def replay(options):
-    for name, points, goals in [
-        ("nordiachange", [10, 20, 30, 40, 50, 60, 80, 100, 130, 160], (60, 100)),
-        ("dwug_en", [100, 200, 300, 400, 500, 600, 700, 800], (500, 800)),
-    ]:
-        worlds = [ReplayWorld.of(word) for word in wuglab.load(SHARED / "data" / name).values()]
-        table = contest(options, worlds, points, points, repeats=2 if name == "nordiachange" else 1)
-        for score, against in [("ari", "both"), ("ari_correlation", "correlation"), ("ari_bayes", "bayes")]:
-            targets = [best_thesis_ari(table, goal, score) for goal in goals]
-            show(f"Replay of {name}, scored against {against}", needed(table, targets, score))
-
-
-def stop_at_confidence(world, annotators, seed, limit):
-    run = SimulatedStudy(world, "adaptive", "bayes", annotators=annotators, seed=seed)
-    while not (stopped := run.study.verdict(Confidence()).stop):
-        if run.study.spent >= limit:
-            break
-        run.advance(run.study.spent + 10)
-    return {"stopped": stopped, "judgments": run.study.spent, "ari": run.scores()["ari"]}
-
-
-def stopping(options):
-    rows = []
-    for name, worlds, annotators in [
-        ("coarse", coarse_worlds(), "thesis"),
-        ("blurred", coarse_worlds(p=0.85), "thesis"),
-        ("fitted", bundled_worlds()[::2], "thesis"),
-        ("fitted", bundled_worlds()[1::2], "personal"),
-    ]:
-        tasks = (
-            delayed(stop_at_confidence)(world, annotators, options.seed, 1200)
-            for world in worlds[:: 5 if options.quick else 1]
-        )
-        runs = pd.DataFrame(Parallel(options.jobs or -1)(tasks))
-        stopped = runs[runs.stopped]
-        rows.append(
-            {
-                "worlds": name,
-                "annotators": annotators,
-                "runs": len(runs),
-                "stopped by 1,200": len(stopped),
-                "median judgments": stopped.judgments.median(),
-                "true ARI at least 0.9": (stopped.ari >= 0.9).mean(),
-            }
-        )
-    show("Stopping at 0.9", pd.DataFrame(rows))
-
-
 def machine(options):
     machines = [None, Machine(0.6), Machine(0), Machine(misleading=True)]
     for name, worlds, points, targets, repeats in [
@@ -170,6 +117,7 @@ def machine(options):
 
 def speed(options):
     rows = []
+    SimulatedStudy(coarse_worlds()[7], "adaptive").advance(30)  # compiles the kernels
     for uses, judgments in [(200, 300), (200, 1000), (5000, 10_000), (5000, 100_000)][
         : 2 if options.quick else 4
     ]:
@@ -199,14 +147,4 @@ def speed(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, coarse, fitted, replay, stopping, machine)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--repeats", type=int, default=5, help="of each coarse world")
-    parser.add_argument("--jobs", type=int)
-    parser.add_argument("--parts", default=",".join(parts))
-    arguments = parser.parse_args()
-    SimulatedStudy(coarse_worlds()[7], "adaptive").advance(30)  # compiles the kernels
-    for name in arguments.parts.split(","):
-        parts[name](arguments)
+    run_parts(__doc__, [speed, coarse, fitted, machine], repeats=5)

@@ -1,19 +1,17 @@
 """The sense model `bayes` beside `correlation`: truth, calibration, robustness and speed.
 
-python benchmarks/senses.py [--quick] [--seed N] [--parts gold,budgets,intervals,careless,speed]
+python benchmarks/senses.py [--quick] [--seed N] [--parts budgets,intervals,careless,speed]
 """
 
-import argparse
 import resource
 import time
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from common import SHARED, show
+from common import run_parts, show
 
 import wuglab
-from wuglab.formats import with_gold
 from wuglab.measures.partitions import adjusted_rand
 from wuglab.simulation import (
     Grid,
@@ -26,19 +24,6 @@ from wuglab.simulation import (
 )
 
 METHODS = ["bayes", "correlation"]
-
-
-def gold(options):
-    folder = SHARED / "data/dwug-2021"
-    rows = []
-    for word in with_gold(wuglab.load(folder), folder / "gold-senses.tsv").values():
-        if word.gold:
-            truth = np.unique(list(word.gold.values()), return_inverse=True)[1]
-            uses = [word.index[identifier] for identifier in word.gold]
-            found = {name: wuglab.cluster(word, name, options.seed).assignment[uses] for name in METHODS}
-            rows.append({"word": word.name} | {name: adjusted_rand(truth, found[name]) for name in METHODS})
-    table = pd.DataFrame(rows)
-    show("ARI against dictionary senses", pd.DataFrame([*rows, {"word": "mean", **table[METHODS].mean()}]))
 
 
 def simulated(options, worlds, samplers, checkpoints, **settings):
@@ -124,12 +109,4 @@ def speed(options):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, gold, budgets, intervals, careless)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--jobs", type=int)
-    parser.add_argument("--parts", default=",".join(parts))
-    arguments = parser.parse_args()
-    for name in arguments.parts.split(","):
-        parts[name](arguments)
+    run_parts(__doc__, [speed, budgets, intervals, careless])

@@ -96,7 +96,15 @@ class Analysis:
     def overview(self) -> pd.DataFrame:
         """The main columns of `stats` and `groupings`."""
         table = self.groupings.merge(self.stats.drop(columns="note"), on="lemma")
-        wanted = ["lemma", "grouping", *CORPUS_COLUMNS, "needs", "text_distance", "senses", "supported_senses"]
+        wanted = [
+            "lemma",
+            "grouping",
+            *CORPUS_COLUMNS,
+            "needs",
+            "text_distance",
+            "senses",
+            "supported_senses",
+        ]
         wanted += ["expected_ari", "change_graded", *POSTERIOR_COLUMNS[:2]]
         return table.filter([*wanted, "change_binary", POSTERIOR_COLUMNS[2], "gold_ari", "fragile", "note"])
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wuglab.arrays import Floats, Floats32, Ints
-from wuglab.kernels import arithmetic
+from wuglab.kernels import arithmetic, inlined
 from wuglab.senses import space
 from wuglab.senses.axis import LEVELS, MAX_OFFSET, STEP
 from wuglab.senses.seating import Uses
@@ -35,6 +35,7 @@ class Cells(NamedTuple):
     other: NDArray[np.uint32]
     saved: Floats
     levels: NDArray[np.uint8]
+    touched: Ints
 
     @classmethod
     def allocate(cls, uses: Uses, blocks: Blocks) -> "Cells":
@@ -45,6 +46,7 @@ class Cells(NamedTuple):
             links[1],
             np.empty(blocks.places.shape[1]),
             np.empty(room, np.uint8),
+            np.empty(room, np.int64),
         )
 
 
@@ -70,15 +72,18 @@ def gather(uses: Uses, blocks: Blocks, cells: Cells) -> None:
         starts[block[use] + 1] = end
 
 
-@arithmetic
-def _fit(likelihood: Floats32, blocks: Blocks, cells: Cells, block: int) -> float:
-    """The log likelihood of one block's links."""
-    level, total, product = blocks.level[block], 0.0, 1.0
+@inlined
+def _fit(likelihood: Floats32, level: NDArray[np.uint8], cells: Cells, block: int) -> float:
+    """The log likelihood of one block's links, given its level with each block."""
     row, other = cells.row[cells.starts[block] : cells.starts[block + 1]], cells.other[cells.starts[block] :]
-    for link in range(len(row)):
-        product *= likelihood[row[link] + level[other[link]]]
+    total, product = 0.0, 1.0
+    for link in range(0, len(row) - 1, 2):
+        one = likelihood[row[link] + level[other[link]]]
+        product *= one * likelihood[row[link + 1] + level[other[link + 1]]]
         if product < 1e-200:
             total, product = total + math.log(product), 1.0
+    if len(row) & 1:
+        product *= likelihood[row[-1] + level[other[len(row) - 1]]]
     return total + math.log(product)
 
 
@@ -107,18 +112,31 @@ def _whole_fit(likelihood: Floats32, blocks: Blocks, pairs: Pairs) -> float:
     return total + math.log(product)
 
 
+@inlined
+def _find_touched(cells: Cells, block: int, slots: int) -> int:
+    """List the blocks that this one has links to. Only their levels matter to a proposal."""
+    found = 0
+    for other in range(slots):
+        cells.levels[other] = 0
+    for link in range(cells.starts[block], cells.starts[block + 1]):
+        cells.levels[cells.other[link]] = 1
+    for other in range(slots):
+        cells.touched[found] = other
+        found += cells.levels[other]
+    return found
+
+
 @arithmetic
 def move_places(likelihood: Floats32, blocks: Blocks, cells: Cells, rng: np.random.Generator) -> None:
     slots, traits = blocks.slots[0], blocks.traits
     for block in range(slots):
         place, links = blocks.places[block], cells.starts[block + 1] - cells.starts[block]
-        fit, density = _fit(likelihood, blocks, cells, block), space.place_density(place, traits)
+        fit, density = _fit(likelihood, blocks.level[block], cells, block), space.place_density(place, traits)
+        touched = _find_touched(cells, block, slots)
         for attempt in range(ATTEMPTS):
             for column in range(len(place)):
                 cells.saved[column] = place[column]
-            for other in range(slots):
-                cells.levels[other] = blocks.level[block, other]
-            inside, afresh = blocks.inside[block], attempt == 0 and links < 20
+            afresh = attempt == 0 and links < 20
             if afresh:
                 space.draw_place(place, traits, rng)
             else:
@@ -126,16 +144,21 @@ def move_places(likelihood: Floats32, blocks: Blocks, cells: Cells, rng: np.rand
                 for column in range(len(place) - 1):
                     place[column] += stride * (2 * rng.random() - 1)
                 place[-1] += 3 * stride * (2 * rng.random() - 1)
-            space.relate(blocks, block, slots)
-            new_fit, new_density = _fit(likelihood, blocks, cells, block), space.place_density(place, traits)
+            blocks.inside[block] = space.inside_level(traits, place[-1])
+            for other in cells.touched[:touched]:
+                cells.levels[other] = space.on_grid(
+                    space.logit_between(blocks.places, blocks.inside, block, other)
+                )
+            new_fit, new_density = (
+                _fit(likelihood, cells.levels, cells, block),
+                space.place_density(place, traits),
+            )
             if new_fit - fit + (0.0 if afresh else new_density - density) > -rng.standard_exponential():
                 fit, density = new_fit, new_density
-                continue
-            for column in range(len(place)):
-                place[column] = cells.saved[column]
-            for other in range(slots):
-                blocks.level[block, other] = blocks.level[other, block] = cells.levels[other]
-            blocks.inside[block], blocks.level[-1, block] = inside, cells.levels[block]
+            else:
+                for column in range(len(place)):
+                    place[column] = cells.saved[column]
+        space.relate(blocks, block, slots)
 
 
 @arithmetic

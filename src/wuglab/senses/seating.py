@@ -150,7 +150,7 @@ def weigh(
     for feature in range(len(mover.texts)):
         mover.texts[feature] = 0.0
 
-    factors = 0
+    factors, waiting, waiting_row = 0, -1, np.uint32(0)
     for seated in range(end - start):
         use = mover.members[start + seated]
         alike, extra = blocks.periods[uses.period[use]], mover.periods[uses.period[use]]
@@ -171,14 +171,24 @@ def weigh(
                 target = len(size)
             elif grip:
                 weights[target] *= 1 - _hold(likelihood, row, grip)
-            level = blocks.level[target]
+            # Links are multiplied in two at a time, which halves the passes over the weights.
+            if waiting < 0:
+                waiting, waiting_row = target, row
+                continue
+            level, other_level, waiting = blocks.level[target], blocks.level[waiting], -1
             for block in range(slots):
-                weights[block] *= likelihood[row + level[block]]
+                weights[block] *= (
+                    likelihood[row + level[block]] * likelihood[waiting_row + other_level[block]]
+                )
             factors += 1
-            if factors & 15 == 0:
+            if factors & 7 == 0:
                 _normalise(weights, slots)
         if seated & 7 == 7:
             _normalise(weights, slots)
+    if waiting >= 0:
+        level = blocks.level[waiting]
+        for block in range(slots):
+            weights[block] *= likelihood[waiting_row + level[block]]
     if len(mover.texts):
         _normalise(weights, slots)
         _weigh_texts(uses, blocks, mover, end - start)

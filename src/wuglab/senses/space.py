@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wuglab.arrays import Floats, Ints
-from wuglab.kernels import arithmetic
+from wuglab.kernels import arithmetic, inlined
 from wuglab.senses.axis import REACH, STEP
 
 INSIDE, FLOOR, SHADE, SPREAD, TRUST, NOVELTY, DISCOUNT, MIXING = range(8)
@@ -70,11 +70,11 @@ def floor_level(traits: Floats) -> float:
     return -min(math.exp(traits[FLOOR]), REACH * STEP)
 
 
-@arithmetic
+@inlined
 def logit_between(places: Floats, inside: Floats, one: int, other: int) -> float:
     """From the mean of the two inside levels down to the floor, as the blocks lie further apart."""
     distance = 0.0
-    for dimension in range(places.shape[1] - 1):
+    for dimension in range(DIMENSIONS):
         distance += (places[one, dimension] - places[other, dimension]) ** 2
     return inside[-1] + ((inside[one] + inside[other]) / 2 - inside[-1]) / (1 + distance / 8) ** 8
 
