@@ -17,11 +17,13 @@ from wuglab.senses.convergence import TOLERANCES, standard_error
 from wuglab.senses.corpus import CorpusChange
 from wuglab.senses.experience import Annotator, describe_annotators
 from wuglab.senses.observations import Observations
-from wuglab.senses.tree import Tree
+from wuglab.senses.tree import Tree, default_cut
 from wuglab.senses.votes import CARELESS
 
 MEAN_PAIRS = 2500
 """A mean over more pairs is taken on a sample of this many, in which all uses count alike."""
+SPARE_STRAYS = 4
+"""The tree may have this many more stray uses than the draws make likely."""
 MAX_LEAVES = 300
 """Beyond this many uses, those that the draws keep in one block share a leaf of the tree."""
 
@@ -90,7 +92,12 @@ class Posterior:
         if read.any():
             leaf[read] = leaf.max() + 1 + summary.companions(blocks[read], MAX_LEAVES // 5, 0.1)
         raw = self.raw.thinned(max(10**7 // (len(placed) ** 2 + 1), 640))
-        return Tree.grown(word, leaf, relatedness.mean_relatedness(self.seen, raw, leaf), self.cut)
+        related, usual = relatedness.mean_relatedness(self.seen, raw, leaf), default_cut(word.scale)
+        draws = self.draws if self.cut == usual else _senses(self.seen, self.raw, usual)
+        strays = (sense_frequencies(draws.T, placed, int(draws.max(initial=0)) + 1) == 1).sum(1)
+        return Tree.with_few_strays(
+            word, leaf, related, self.cut, int(np.quantile(strays, 0.95)) + SPARE_STRAYS
+        )
 
     @cached_property
     def assignment(self) -> Ints:

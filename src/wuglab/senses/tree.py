@@ -63,6 +63,25 @@ class Tree:
         """By average linkage on `related[leaf, leaf]`."""
         return cls(word, leaf, *link(related, np.bincount(leaf[leaf >= 0], minlength=len(related))), cut)
 
+    @classmethod
+    def with_few_strays(cls, word: Word, leaf: Ints, related: Floats, cut: float, most: int) -> "Tree":
+        """`grown`, with at most that many uses alone at the default cut.
+
+        A use that is torn between senses is weakly related to each, on average. Where judgments are thin,
+        many such uses would pass for senses. So the most related of them share the leaf that they are nearest
+        to.
+        """
+        tree = cls.grown(word, leaf, related, cut)
+        labels = tree.labels(default_cut(word.scale))
+        alone = leaf[(labels >= 0) & (np.bincount(labels + 1)[labels + 1] == 1)]
+        if len(alone) <= most:
+            return tree
+        others = np.where(np.eye(len(related), dtype=np.bool_), -np.inf, related)
+        surplus = alone[np.argsort(others[alone].max(1), kind="stable")[most:]]
+        kept, home = np.setdiff1d(np.arange(len(related)), surplus), np.full(len(related) + 1, -1)
+        home[kept], home[surplus] = np.arange(len(kept)), related[np.ix_(surplus, kept)].argmax(1)
+        return cls.grown(word, home[leaf], related[np.ix_(kept, kept)], cut)
+
     def labels(self, cut: float) -> Ints:
         """The groups whose mean relatedness is at least `cut`, numbered by size."""
         root = np.where(self.height >= cut - 1e-9, self.parent, np.arange(len(self.parent)))
