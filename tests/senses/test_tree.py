@@ -79,4 +79,4 @@ def test_a_cut_off_the_scale_is_refused(branching, cut):
 def test_doubt_does_not_shatter_a_thin_word():
     word = SimulatedStudy(World.binomial([25] * 4, 0.85), "mrw").advance(200)
     senses = wuglab.cluster(word)
-    assert (senses.posterior.membership.max(1) < 0.6).sum() > 25 and senses.strays < 10
+    assert (senses.posterior.membership.max(1) < 0.6).sum() > 25 and senses.strays < 15

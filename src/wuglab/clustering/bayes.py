@@ -15,7 +15,7 @@ from wuglab.senses.observations import Observations
 from wuglab.senses.panel import learn_panel
 from wuglab.senses.posterior import Posterior
 from wuglab.senses.sources import Reader, has_texts
-from wuglab.senses.tree import checked_cut, default_cut, first_to_last
+from wuglab.senses.tree import checked_cut, default_cut
 from wuglab.senses.unaided import unaided_tree
 
 BURN_IN = 36
@@ -26,6 +26,8 @@ SMALL_WORD = 60
 """In a well-judged word this small, one borderline use moves change by 0.1, and long chains cost little."""
 DRAWS_PER_INDEPENDENT = 6
 SAME_CHANGE = 0.08
+HEIGHT_ERROR = 0.6
+"""Chance moves a fork of the tree by this share of the scale, over the root of the number of draws."""
 MAX_CELLS = 4_000_000
 """Large words keep fewer draws: at most this many uses times draws."""
 MAX_WORK = 100_000_000
@@ -99,7 +101,7 @@ class Bayes:
                 seen, Draws.joined(runs), [chain.state for chain in chains], judged_at, seed
             )
             work = 2 * self.chains * kept * thinning * len(seen.pairs.row)
-            if attempt == retries or work > MAX_WORK or _settled(posterior, thinning, 8 if delicate else 2):
+            if attempt == retries or work > MAX_WORK or _settled(posterior, thinning):
                 break
             if attempt >= (3 if delicate else 1) or 2 * posterior.draws.size > MAX_CELLS:
                 runs, kept, thinning = (
@@ -114,17 +116,15 @@ class Bayes:
         return posterior if cut == judged_at else posterior.at(cut)
 
 
-def _settled(posterior: Posterior, thinning: int, parts: int) -> bool:
-    """Whether the chains converged, and each of that many parts of them gives the same change."""
-    word, count, periods = posterior.seen.word, len(posterior.ari), posterior.outer_periods
+def _settled(posterior: Posterior, thinning: int) -> bool:
+    """Whether the chains converged, and chance could move neither the verdict nor the change score."""
+    scale, draws, periods = posterior.seen.word.scale, len(posterior.ari) * thinning, posterior.outer_periods
     if not (posterior.converged and periods):
         return posterior.converged
     # A few chains can agree by luck, so an open verdict also needs a fair number of draws.
     chance = posterior.change(*periods).binary_probability
-    if DRAWS_PER_INDEPENDENT * chance * (1 - chance) / (count * thinning) > TOLERANCES["binary change"] ** 2:
+    if DRAWS_PER_INDEPENDENT * chance * (1 - chance) / draws > TOLERANCES["binary change"] ** 2:
         return False
-    change = first_to_last(word, posterior.assignment)
-    alone = (
-        posterior.part(slice(part * count // parts, (part + 1) * count // parts)) for part in range(parts)
-    )
-    return not any(abs(first_to_last(word, each.assignment) - change) > SAME_CHANGE for each in alone)
+    margin = HEIGHT_ERROR * (scale.points - 1) / np.sqrt(draws)
+    changes = [posterior.tree.at(posterior.cut + side * margin).change for side in (-1, 0, 1)]
+    return not np.ptp(changes) > SAME_CHANGE

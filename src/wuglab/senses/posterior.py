@@ -156,10 +156,6 @@ class Posterior:
     def converged(self) -> bool:
         return all(error <= TOLERANCES[name] for name, error in self.errors.items())
 
-    def part(self, rows: slice) -> "Posterior":
-        """From these draws alone."""
-        return replace(self, raw=self.raw.select(rows), draws=self.draws[:, rows])
-
     @cached_property
     def annotators(self) -> dict[str, Annotator]:
         """Each person's habits on this word."""
@@ -225,7 +221,7 @@ class Posterior:
             if annotator not in names:
                 raise unknown("annotator", annotator, names)
             share = 1.0 * (np.array(names) == annotator)
-        return relatedness.predict(self.seen, self.raw.thinned(200), first, second, share)
+        return relatedness.predict(self.seen, self.raw.thinned(400), first, second, share)
 
     def mean_judgment(self, one: Bools, other: Bools) -> float:
         """The mean vote if every pair between two groups of uses, or inside one, were judged."""
