@@ -49,9 +49,19 @@ def larger(word, rng):
     return Word.from_uses(uses, word.name, word.scale).with_judgments(rows)
 
 
+def copied(word, copy):
+    """With a lemma and identifiers of its own, as the annotation tools demand."""
+    name = f"{word.name}{copy}"
+    uses = [
+        replace(use, identifier=f"{copy}-{use.identifier}", extra={**use.extra, "lemma": name})
+        for use in word.uses
+    ]
+    return Word.from_uses(uses, name, word.scale).with_judgments(word.judgments)
+
+
 def write_inputs(release, folder):
     data, rng = wuglab.load(release), np.random.default_rng(0)
-    copies = (replace(word, name=f"{name}{copy}") for name, word in data.items() for copy in range(TIMES))
+    copies = (copied(word, copy) for word in data.values() for copy in range(TIMES))
     save(Dataset([min(data.values(), key=lambda word: len(word.judgments))]), folder / "one word")
     save(Dataset(copies), folder / "ten times the words")
     save(Dataset(larger(word, rng) for word in data.values()), folder / "ten times as large words")
