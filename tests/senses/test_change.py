@@ -103,7 +103,7 @@ def test_two_early_uses_are_too_few():
 
 
 def test_a_thin_graph_needs_judgments_and_a_full_one_uses():
-    world = replace(World.binomial([1, 1], 0.75), sizes=np.array([[95, 15], [5, 85]]), groupings=("1", "2"))
+    world = replace(World.binomial([1, 1], 0.7), sizes=np.array([[95, 15], [5, 85]]), groupings=("1", "2"))
     run = SimulatedStudy(world, "mrw", round_size=100)
     assert [row_of(run.advance(count)).needs for count in (220, 4000)] == ["judgments", "uses"]
 
