@@ -207,16 +207,11 @@ class Periods:
         """Whether the verdict changes when islands have senses of their own instead of the main one."""
         labels, island = self.senses.assignment, support.island
         main = np.bincount(labels[(labels >= 0) & (island == 0)], minlength=1).argmax()
-        readings = np.where(island > 0, main, labels), labels + len(labels) * island
-        return (
-            len(
-                {
-                    self._verdict(number_by_size(np.where(labels >= 0, each, -1)), one, other)
-                    for each in readings
-                }
-            )
-            > 1
+        joined, apart = (
+            self._verdict(number_by_size(np.where(labels >= 0, reading, -1)), one, other)
+            for reading in (np.where(island > 0, main, labels), labels + len(labels) * island)
         )
+        return joined != apart
 
     def _uncompared(self, earlier: Ints, later: Ints, uses: tuple[int, int]) -> bool:
         """Whether two senses that count as present may be apart only for want of a judgment."""

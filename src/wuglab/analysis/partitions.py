@@ -9,6 +9,7 @@ import numpy as np
 from wuglab import formats
 from wuglab.arrays import Ints, number_by_size
 from wuglab.clustering import CLUSTERERS, Clusterer, Senses, cluster
+from wuglab.clustering.base import informed_by
 from wuglab.data import Dataset, Word, Words
 from wuglab.data.rows import as_rows, cell_text, is_frame
 from wuglab.errors import InputError, require
@@ -48,8 +49,7 @@ def find_senses(
     """The name of the method, and the senses of each word."""
     if clusters is None:
         clusterer = CLUSTERERS.resolve(method, **settings)
-        if hasattr(clusterer, "across"):
-            clusterer = clusterer.across(dataset.values(), jobs)
+        clusterer = informed_by(clusterer, dataset.values(), jobs)
         found = map_threads(lambda word: cluster(word, clusterer, seed), [*dataset.values()], jobs, progress)
         return CLUSTERERS.name_of(clusterer), dict(zip(dataset, found, strict=True))
     require(not settings, f"given clusters take no settings, such as {next(iter(settings), '')!r}")

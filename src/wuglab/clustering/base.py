@@ -1,6 +1,6 @@
 """What a clusterer is, and what it returns."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
@@ -85,3 +85,8 @@ class Senses:
 class Clusterer(Protocol):
     def cluster(self, word: Word, rng: np.random.Generator, start: Senses | None = None) -> Senses:
         """The senses of `word`. `start` is an earlier result for the same uses, which may be ignored."""
+
+
+def informed_by(clusterer: Clusterer, words: Iterable[Word], jobs: int | None) -> Clusterer:
+    """The clusterer with what it learns from all `words` together, if it can learn across words."""
+    return clusterer.across(words, jobs) if hasattr(clusterer, "across") else clusterer

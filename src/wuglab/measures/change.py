@@ -33,6 +33,12 @@ def graded_change(earlier: Ints | Floats, later: Ints | Floats) -> Floats:
     return np.sqrt(jensen_shannon(earlier, later))
 
 
+def partition_change(labels: Ints, earlier: Bools, later: Bools) -> float:
+    """The graded change of one partition. NaN if a period has no use with a sense."""
+    before, after = (sense_frequencies(labels, side, labels.max(initial=0) + 1) for side in (earlier, later))
+    return float(graded_change(before, after)) if before.any() and after.any() else np.nan
+
+
 def change_thresholds(uses: int, fixed: Fixed = None) -> tuple[int, int]:
     """(k, n) for a period of that many uses: a sense is absent up to k uses and present from n."""
     return fixed or (min(max(round(0.01 * uses), 1), 3), min(max(round(0.1 * uses), 3), 5))

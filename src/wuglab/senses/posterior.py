@@ -9,7 +9,7 @@ import numpy as np
 
 from wuglab.arrays import Bools, Floats, Ints, Labels, number_by_size
 from wuglab.errors import require, unknown
-from wuglab.measures.change import Fixed, gain_and_loss, graded_change, sense_frequencies
+from wuglab.measures.change import Fixed, gain_and_loss, graded_change, partition_change, sense_frequencies
 from wuglab.seeds import stream
 from wuglab.senses import corpus, relatedness, summary
 from wuglab.senses.chain import Chain, Draws, State
@@ -57,7 +57,9 @@ class Posterior:
 
     def at(self, cut: float) -> "Posterior":
         """The same posterior with its senses read at another cut."""
-        return replace(self, cut=cut, draws=_senses(self.seen, self.raw, cut))
+        other = replace(self, cut=cut, draws=_senses(self.seen, self.raw, cut))
+        vars(other)["tree"] = replace(self.tree, cut=cut)  # its forks do not depend on the cut
+        return other
 
     @property
     def revisable(self) -> Labels:
@@ -177,9 +179,8 @@ class Posterior:
             return ChangeEstimate(np.nan, np.nan, np.nan)
         graded, binary = self._changes(earlier, later, fixed)
         ends = np.quantile(graded, tails).tolist()
-        point = [sense_frequencies(self.assignment, side, len(self.draws)) for side in (earlier, later)]
-        if point[0].any() and point[1].any():
-            ends.append(float(graded_change(*point)))
+        if not np.isnan(point := partition_change(self.assignment, earlier, later)):
+            ends.append(point)
         return ChangeEstimate(min(ends), max(ends), float(binary.mean()))
 
     def corpus_change(self, earlier: Bools, later: Bools, level: float = 0.9) -> CorpusChange:

@@ -10,7 +10,7 @@ import numpy as np
 from wuglab.arrays import Floats, Ints, number_by_size
 from wuglab.data import Scale, Word
 from wuglab.errors import require
-from wuglab.measures.change import graded_change, sense_frequencies
+from wuglab.measures.change import partition_change
 from wuglab.senses.linkage import link
 
 ABOVE_THRESHOLD = 0.1
@@ -112,9 +112,4 @@ class Tree:
 def first_to_last(word: Word, labels: Ints) -> float:
     """The graded change of a partition between the outer two periods."""
     periods = list(word.groupings.values())
-    if len(periods) < 2:
-        return math.nan
-    before, after = (
-        sense_frequencies(labels, side, labels.max(initial=0) + 1) for side in (periods[0], periods[-1])
-    )
-    return float(graded_change(before, after)) if before.any() and after.any() else math.nan
+    return partition_change(labels, periods[0], periods[-1]) if len(periods) >= 2 else math.nan

@@ -9,7 +9,7 @@ import numpy as np
 from wuglab.arrays import Bools, Ints
 from wuglab.clustering import Senses
 from wuglab.data import Word
-from wuglab.measures.change import graded_change, sense_frequencies
+from wuglab.measures.change import partition_change
 from wuglab.measures.partitions import adjusted_rand, ijsd
 
 
@@ -35,8 +35,8 @@ def score(word: Word, senses: Senses, truths: Mapping[str, Ints]) -> dict[str, f
         scores["expected_ari"] = senses.expected_ari
     if len(word.groupings) >= 2:
         earlier, *_, later = word.groupings.values()
-        scores["true_change"] = fmean(_change(truth, earlier, later) for truth in truths.values())
-        scores["change"] = _change(senses.assignment, earlier, later)
+        scores["true_change"] = fmean(partition_change(truth, earlier, later) for truth in truths.values())
+        scores["change"] = partition_change(senses.assignment, earlier, later)
         if senses.posterior is not None:
             scores["change_low"], scores["change_high"], _ = senses.posterior.change(earlier, later)
     return scores
@@ -44,8 +44,3 @@ def score(word: Word, senses: Senses, truths: Mapping[str, Ints]) -> dict[str, f
 
 def _ari(truth: Ints, found: Ints, scored: Bools) -> float:
     return adjusted_rand(truth[scored], found[scored]) if scored.any() else math.nan
-
-
-def _change(labels: Ints, *periods: Bools) -> float:
-    before, after = (sense_frequencies(labels, members, max(labels.max(), 0) + 1) for members in periods)
-    return float(graded_change(before, after)) if before.any() and after.any() else math.nan

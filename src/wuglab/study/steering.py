@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from wuglab.arrays import Ints
 from wuglab.clustering import CLUSTERERS, Clusterer
+from wuglab.clustering.base import informed_by
 from wuglab.data import Word
 from wuglab.errors import require, unknown
 from wuglab.sampling import SAMPLERS, Sampler
 from wuglab.senses.tree import checked_cut
-from wuglab.stopping import STOPPING_RULES, StoppingRule
+from wuglab.stopping import STOPPING_RULES, StoppingRule, Verdict
 from wuglab.stopping.base import Report
 from wuglab.study.loop import Pair, Study
 
@@ -132,8 +133,7 @@ class Steering:
 
     def shared_clusterer(self, words: Iterable[Word], jobs: int | None = 1) -> Clusterer:
         """The clusterer, with what all `words` say about their annotators and texts, as in `analyze`."""
-        clusterer = self.strategies()[1]
-        return clusterer.across(words, jobs) if hasattr(clusterer, "across") else clusterer
+        return informed_by(self.strategies()[1], words, jobs)
 
     def study(
         self, word: Word, allowed: Iterable[Pair] | Ints | None = None, clusterer: Clusterer | None = None
@@ -147,15 +147,16 @@ class Steering:
 
     def verdict(self, study: Study) -> Report:
         """Whether to stop, and about how many judgments remain, with the budget counted in."""
-        found = study.verdict() if study.size >= 2 else Report(True, 1.0)
+        found = study.verdict() if study.size >= 2 else Verdict(True, 1.0)
         stop, statistic, remaining = bool(found.stop), found.statistic, found.remaining
         left = math.inf if self.budget is None else self.budget - study.spent
         if stop:
-            ending = (found.outcome, 0, 0, found.clear_cut) if isinstance(found, Report) else ("finished",)
-            ending = (
-                ("budget",) if self.stopping == "budget" else ending if study.size >= 2 else ("finished",)
-            )
-            return Report(True, statistic, 0).saying(*ending)
+            outcome, clear_cut = "finished", None
+            if self.stopping == "budget":
+                outcome = "budget"
+            elif isinstance(found, Report):
+                outcome, clear_cut = found.outcome, found.clear_cut
+            return Report(True, statistic, 0).saying(outcome, clear_cut=clear_cut)
         if left <= 0:
             return Report(True, statistic, 0).saying("budget")
         if remaining is None:
